@@ -1,0 +1,23 @@
+ACLOCAL_AMFLAGS = -I m4
+# gettext brings its own rules for po/; everything else is built from this one Makefile.
+SUBDIRS = . po
+
+AM_CPPFLAGS = -include config.h -I$(top_srcdir)/src -I$(top_builddir)/src \
+	-DLOCALEDIR='"$(localedir)"' $(DEPS_CFLAGS)
+AM_CFLAGS = -std=gnu11 $(WARN_CFLAGS) $(SANITIZE_CFLAGS)
+ARFLAGS = cr
+
+bin_PROGRAMS =
+noinst_LIBRARIES = libwaketop.a
+libwaketop_a_SOURCES =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = autogen.sh DEVELOPERS.md docs scripts
+
+include src/util/Makemodule.am
+include src/model/Makemodule.am
+include src/sys/Makemodule.am
+include src/view/Makemodule.am
+include src/tui/Makemodule.am
+include src/report/Makemodule.am
+include tests/Makemodule.am

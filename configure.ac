@@ -1,0 +1,50 @@
+AC_PREREQ([2.69])
+AC_INIT([waketop], [0.1.0])
+AC_CONFIG_SRCDIR([src/util/arena.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar dist-xz no-dist-gzip -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AM_PROG_AR
+AC_PROG_RANLIB
+PKG_PROG_PKG_CONFIG
+AM_GNU_GETTEXT_VERSION([0.21])
+AM_GNU_GETTEXT([external], [need-ngettext])
+
+dnl Libraries' headers are system headers: our warnings are for our code.
+AC_DEFUN([WAKETOP_USE], [
+	DEPS_CFLAGS="$DEPS_CFLAGS $(echo " $$1_CFLAGS" |
+		sed -e 's/ -I/ -isystem /g' -e 's/ -D_[[A-Z]]*_SOURCE[[^ ]]*//g')"
+	LIBS="$$1_LIBS $LIBS"])
+AC_DEFUN([WAKETOP_NEED], [PKG_CHECK_MODULES([$1], [$2]) WAKETOP_USE([$1])])
+AC_SUBST([DEPS_CFLAGS])
+
+WAKETOP_NEED([NCURSES], [ncursesw])
+WAKETOP_NEED([TRACEEVENT], [libtraceevent])
+WAKETOP_NEED([JANSSON], [jansson >= 2.11])
+AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing: install uthash])])
+AC_SEARCH_LIBS([u8_mbtouc], [unistring], [], [AC_MSG_ERROR([libunistring is missing])])
+AC_SEARCH_LIBS([sqrt], [m])
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin:$PATH])
+
+WARN_CFLAGS="-Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wpointer-arith \
+-Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition -Wimplicit-fallthrough"
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [WARN_CFLAGS="$WARN_CFLAGS -Werror"])
+AC_SUBST([WARN_CFLAGS])
+
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes],
+	[SANITIZE_CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
+AC_SUBST([SANITIZE_CFLAGS])
+
+AC_CONFIG_FILES([Makefile po/Makefile.in])
+AC_OUTPUT

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Who is blamed, and for what. Counts are totals over a window. */
+#ifndef WAKETOP_MODEL_CONSUMER_H
+#define WAKETOP_MODEL_CONSUMER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "model/figure.h"
+#include "model/kind.h"
+
+/* One thread, or kernel function or interrupt, or several exited tasks of one name. */
+struct consumer {
+	enum consumer_kind kind;
+	const char *name; /* raw bytes: a thread's comm, a function, an interrupt's handler */
+	int irq; /* for CONSUMER_IRQ; -1 if it has no number */
+
+	/* For CONSUMER_PROCESS. An id is 0 where it is unknown or the row holds several. */
+	int tid;
+	int pid;
+	const char *process_name; /* the main thread's comm */
+	const char *cgroup; /* NULL if unknown */
+	const char *command_line; /* NULL unless asked for */
+	unsigned tasks; /* how many threads the row holds */
+	bool exited;
+	bool kernel_thread;
+	bool in_workload; /* it descends from the --workload command */
+
+	struct figure wakeups;
+	struct figure caused_wakeups;
+	struct figure activations;
+	struct figure cpu_seconds;
+	struct figure dirtied_inodes;
+	struct figure period_seconds; /* absent unless its activations are regular */
+	struct figure watts;
+};
+
+/* What one consumer did to another. Both are indexes into the same array of consumers. */
+struct wake_link {
+	size_t from;
+	size_t to;
+	double wakes; /* times that `from` itself woke or queued `to` */
+	double wakeups; /* CPU wakeups for `to` whose chain began at `from` */
+};
+
+/* The name in JSON. */
+const char *consumer_kind_key(enum consumer_kind kind);
+
+#endif

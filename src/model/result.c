@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "model/result.h"
+
+struct result *result_new(void)
+{
+	struct arena *arena = arena_new();
+	struct result *result = ARENA_NEW(arena, struct result, 1);
+
+	result->arena = arena;
+	return result;
+}
+
+void result_free(struct result *result)
+{
+	if (result)
+		arena_free(result->arena);
+}
+
+void result_add_note(struct result *result, const char *key, struct phrase text)
+{
+	struct note *note = ARENA_PUSH(result->arena, result->notes, result->note_count);
+
+	note->key = key;
+	note->text = phrase_copy(result->arena, text);
+}
+
+const char *source_kind_key(enum source_kind source)
+{
+	static const char *const keys[] = {
+		[SOURCE_PERF] = "perf",
+		[SOURCE_COUNTERS] = "counters",
+	};
+
+	return keys[source];
+}

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Everything that one window measured. */
+#ifndef WAKETOP_MODEL_RESULT_H
+#define WAKETOP_MODEL_RESULT_H
+
+#include <stdint.h>
+
+#include "model/consumer.h"
+#include "model/cpu.h"
+#include "util/arena.h"
+#include "util/phrase.h"
+
+enum source_kind {
+	SOURCE_PERF,
+	SOURCE_COUNTERS,
+};
+
+/* Any of these is NULL where the machine does not say. */
+struct machine {
+	const char *product;
+	const char *cpu_model;
+	const char *kernel;
+	const char *system;
+	const char *idle_driver;
+	const char *idle_governor;
+	const char *frequency_driver;
+	const char *frequency_governor;
+};
+
+/* All absent without tracing. */
+struct trace_health {
+	struct figure events;
+	struct figure lost;
+	struct figure truncated;
+	struct figure unknown;
+};
+
+/* Wakeups through the window, in equal slices; the last one ends with the window. */
+struct wakeup_timeline {
+	double slice_seconds;
+	double *wakeups;
+	size_t count;
+};
+
+/* Something that the reader must know in order to trust the figures. */
+struct note {
+	const char *key; /* stable, for scripts */
+	struct phrase text;
+};
+
+struct result {
+	struct arena *arena; /* owns the result and all that it points to */
+	enum source_kind source;
+	int64_t started; /* seconds since the epoch; 0 if unknown */
+	double seconds; /* the true length, without time suspended */
+	double suspended_seconds;
+	struct machine machine;
+	struct trace_health health;
+
+	struct figure wakeups;
+	struct wakeup_timeline timeline;
+
+	struct cpu_result *cpus; /* those online at the end, ascending */
+	size_t cpu_count;
+	struct domain_result *cores;
+	size_t core_count;
+	struct domain_result *packages;
+	size_t package_count;
+
+	struct consumer *consumers; /* at the finest grain; view/group.h folds them */
+	size_t consumer_count;
+	struct wake_link *links;
+	size_t link_count;
+
+	bool has_workload;
+	int workload_status; /* as a shell would give it */
+
+	struct note *notes;
+	size_t note_count;
+};
+
+struct result *result_new(void);
+void result_free(struct result *result);
+
+/* Copies the phrase's arguments; `key` is borrowed for good. */
+void result_add_note(struct result *result, const char *key, struct phrase text);
+
+/* The name on the command line and in JSON. */
+const char *source_kind_key(enum source_kind source);
+
+#endif

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The clocks, in nanoseconds. Only the folders from measure/ up read them. */
+#ifndef WAKETOP_SYS_CLOCK_H
+#define WAKETOP_SYS_CLOCK_H
+
+#include <stdint.h>
+
+/* CLOCK_MONOTONIC, which stamps events and stands still while the system is suspended. */
+uint64_t clock_now(void);
+
+/* How long the system has been suspended since boot. Readings differ by a few microseconds. */
+uint64_t clock_suspended(void);
+
+/* Since the epoch. */
+uint64_t clock_wall(void);
+
+#endif

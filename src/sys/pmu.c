@@ -1,0 +1,174 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "sys/pmu.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "util/alloc.h"
+
+#define PMUS "/sys/bus/event_source/devices"
+#define DIGITS_PER_VALUE 21
+
+struct pmu_group {
+	struct sysroot *root;
+	char *pmu;
+	char *events[PMU_GROUP_MAX];
+	int fds[PMU_GROUP_MAX];
+	size_t count;
+	size_t opened;
+	int cpu;
+	int refusal; /* why it would not open; it is not tried again */
+};
+
+int perf_open_on_cpu(struct perf_event_attr *attributes, int cpu, int group_fd)
+{
+	attributes->size = sizeof(*attributes);
+	const int fd = (int)syscall(SYS_perf_event_open, attributes, -1, cpu, group_fd,
+				    PERF_FLAG_FD_CLOEXEC);
+	return fd < 0 ? -errno : fd;
+}
+
+struct name_list pmu_list_events(struct sysroot *root, struct arena *arena, const char *pmu)
+{
+	struct name_list list = sysroot_list(root, arena, PMUS "/%s/events", pmu);
+	size_t kept = 0;
+
+	for (size_t i = 0; i < list.count; i++) {
+		if (!strchr(list.names[i], '.'))
+			list.names[kept++] = list.names[i];
+	}
+	list.count = kept;
+	return list;
+}
+
+int pmu_read_cpus(struct sysroot *root, const char *pmu, struct cpuset *cpus)
+{
+	char list[4096];
+	const int length = sysroot_read(root, list, sizeof(list), PMUS "/%s/cpumask", pmu);
+
+	return length < 0 ? length : cpuset_parse(cpus, list);
+}
+
+double pmu_read_scale(struct sysroot *root, const char *pmu, const char *event)
+{
+	char text[64];
+
+	if (sysroot_read(root, text, sizeof(text), PMUS "/%s/events/%s.scale", pmu, event) <= 0)
+		return 1;
+	return strtod(text, NULL);
+}
+
+struct pmu_group *pmu_group_new(struct sysroot *root, const char *pmu, const char *const *events,
+				size_t count, int cpu)
+{
+	struct pmu_group *group = xcalloc(1, sizeof(*group));
+
+	group->root = root;
+	group->pmu = xstrdup(pmu);
+	group->count = count < PMU_GROUP_MAX ? count : PMU_GROUP_MAX;
+	group->cpu = cpu;
+	for (size_t i = 0; i < group->count; i++)
+		group->events[i] = xstrdup(events[i]);
+	return group;
+}
+
+void pmu_group_free(struct pmu_group *group)
+{
+	if (!group)
+		return;
+	for (size_t i = 0; i < group->opened; i++)
+		close(group->fds[i]);
+	for (size_t i = 0; i < group->count; i++)
+		free(group->events[i]);
+	free(group->pmu);
+	free(group);
+}
+
+/* An event reads "event=0x02,umask=0x1", and format/event reads "config:0-7". */
+static int encode_event(const struct pmu_group *group, const char *event, uint64_t *config)
+{
+	char terms[128];
+	char *rest = terms;
+	const int length = sysroot_read(group->root, terms, sizeof(terms), PMUS "/%s/events/%s",
+					group->pmu, event);
+
+	if (length < 0)
+		return length;
+	for (char *value; (value = strsep(&rest, ","));) {
+		const char *term = strsep(&value, "=");
+		char format[64] = "config:0";
+		unsigned shift;
+
+		if (strcmp(term, "config") != 0)
+			sysroot_read(group->root, format, sizeof(format), PMUS "/%s/format/%s",
+				     group->pmu, term);
+		if (sscanf(format, "config:%u", &shift) != 1 || shift > 63)
+			return -EINVAL;
+		*config |= (value ? strtoull(value, NULL, 0) : 1) << shift;
+	}
+	return 0;
+}
+
+static int open_events(struct pmu_group *group)
+{
+	uint64_t type;
+	int status = sysroot_u64(group->root, &type, PMUS "/%s/type", group->pmu);
+
+	while (status >= 0 && group->opened < group->count) {
+		uint64_t config = 0;
+
+		status = encode_event(group, group->events[group->opened], &config);
+		if (status < 0)
+			break;
+		struct perf_event_attr attributes = { .type = (uint32_t)type,
+						      .config = config,
+						      .read_format = PERF_FORMAT_GROUP };
+		status = perf_open_on_cpu(&attributes, group->cpu,
+					  group->opened ? group->fds[0] : -1);
+		if (status >= 0)
+			group->fds[group->opened++] = status;
+	}
+	return status < 0 ? status : 0;
+}
+
+static int query_counters(void *context, char *text, size_t size)
+{
+	struct pmu_group *group = context;
+	uint64_t reply[1 + PMU_GROUP_MAX];
+
+	if (!group->opened && !group->refusal)
+		group->refusal = open_events(group);
+	if (group->refusal)
+		return group->refusal;
+	/* Hotplug breaks a group up, and its leader then answers for itself alone. */
+	if (read(group->fds[0], reply, sizeof(reply)) <= 0 || reply[0] != group->count)
+		return -ENODEV;
+	for (size_t i = 0, at = 0; i < group->count; i++)
+		at += snprintf(text + at, size - at, "%" PRIu64 " ", reply[1 + i]);
+	return 0;
+}
+
+int pmu_group_read(struct pmu_group *group, uint64_t *values)
+{
+	char text[PMU_GROUP_MAX * DIGITS_PER_VALUE + 1];
+	const char *at = text;
+	const int status = sysroot_ask(group->root, query_counters, group, text, sizeof(text),
+				       "pmu/%s/cpu%d", group->pmu, group->cpu);
+
+	if (status < 0)
+		return status;
+	for (size_t i = 0; i < group->count; i++) {
+		char *end;
+
+		values[i] = strtoull(at, &end, 10);
+		if (end == at)
+			return -EINVAL;
+		at = end;
+	}
+	return 0;
+}

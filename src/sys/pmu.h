@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Free-running counters of a perf PMU that names its events in sysfs: msr, cstate_pkg, power. */
+#ifndef WAKETOP_SYS_PMU_H
+#define WAKETOP_SYS_PMU_H
+
+#include <linux/perf_event.h>
+#include <stdint.h>
+
+#include "sys/cpuset.h"
+#include "sys/sysroot.h"
+
+#define PMU_GROUP_MAX 16
+
+struct pmu_group;
+
+/* perf_event_open(2) for every task on one CPU. Returns the descriptor or a negative errno. */
+int perf_open_on_cpu(struct perf_event_attr *attributes, int cpu, int group_fd);
+
+/* The PMU's events, without their .scale and .unit files. Empty if there is no such PMU. */
+struct name_list pmu_list_events(struct sysroot *root, struct arena *arena, const char *pmu);
+
+/* The CPUs on which it must be opened. */
+int pmu_read_cpus(struct sysroot *root, const char *pmu, struct cpuset *cpus);
+
+/* What one count is worth, in the event's unit; 1 if it does not say. */
+double pmu_read_scale(struct sysroot *root, const char *pmu, const char *event);
+
+/*
+ * Up to PMU_GROUP_MAX events that are read together, since each read interrupts the CPU. The
+ * names are copied and `root` is borrowed. Counting starts at the first read.
+ */
+struct pmu_group *pmu_group_new(struct sysroot *root, const char *pmu, const char *const *events,
+				size_t count, int cpu);
+void pmu_group_free(struct pmu_group *group);
+
+/* One value for each event. A captured tree has them in /readings/pmu/PMU/cpuN, on one line. */
+int pmu_group_read(struct pmu_group *group, uint64_t *values);
+
+#endif

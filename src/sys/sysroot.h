@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The one door to /sys and /proc, of this machine or of a captured tree. Paths are absolute, as
+ * on the machine, and are given as a printf format. Failures are negative errno values.
+ */
+#ifndef WAKETOP_SYS_SYSROOT_H
+#define WAKETOP_SYS_SYSROOT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "util/arena.h"
+#include "util/error.h"
+
+/* Larger files are refused with EFBIG. */
+#define SYSROOT_MAX_FILE_BYTES (64U << 20)
+
+struct sysroot;
+
+/* `directory` is a captured tree, which is never written to, or NULL for this machine. */
+struct sysroot *sysroot_open(const char *directory, struct error *error);
+void sysroot_close(struct sysroot *root);
+bool sysroot_is_live(const struct sysroot *root);
+
+/* As much of a file as fits, without its last newline. Returns the length. */
+int sysroot_read(struct sysroot *root, char *text, size_t size, const char *format, ...)
+	PRINTF_LIKE(4, 5);
+/* A whole file without its last newline, or NULL with errno set. */
+char *sysroot_text(struct sysroot *root, struct arena *arena, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+/* A decimal number, or a hexadecimal one after 0x. On failure *value is left alone. */
+int sysroot_u64(struct sysroot *root, uint64_t *value, const char *format, ...) PRINTF_LIKE(3, 4);
+int sysroot_i64(struct sysroot *root, int64_t *value, const char *format, ...) PRINTF_LIKE(3, 4);
+
+bool sysroot_exists(struct sysroot *root, const char *format, ...) PRINTF_LIKE(2, 3);
+/* What a symbolic link holds, or NULL. */
+char *sysroot_link(struct sysroot *root, struct arena *arena, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+
+struct name_list {
+	char **names;
+	size_t count;
+};
+
+/* A directory's entries, cpu2 before cpu10. Empty if it cannot be read. */
+struct name_list sysroot_list(struct sysroot *root, struct arena *arena, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+
+/* Writes to a file that exists. EROFS in a captured tree. Measuring never calls this. */
+int sysroot_write(struct sysroot *root, const char *text, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+
+/* Puts an answer, as text, in `text`. Returns 0 or a negative errno value. */
+typedef int sysroot_query(void *context, char *text, size_t size);
+
+/*
+ * A reading that is no file: a PMU's counters, a netlink reply. On this machine `query` answers.
+ * A captured tree answers from the file /readings/NAME, and `query` is not called.
+ */
+int sysroot_ask(struct sysroot *root, sysroot_query *query, void *context, char *text, size_t size,
+		const char *name_format, ...) PRINTF_LIKE(6, 7);
+
+#endif

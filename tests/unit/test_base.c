@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Text, captured trees and PMU readings. */
+#include <errno.h>
+
+#include "support/scratch.h"
+#include "support/unit.h"
+#include "sys/pmu.h"
+#include "util/text.h"
+
+TEST(hostile_names_become_text)
+{
+	struct arena *arena = arena_new();
+
+	assert_string_equal(text_printable(arena, "a\033[2J\nb"), "a\\x1b[2J\\x0ab");
+	assert_string_equal(text_printable(arena, "\xc2\x9b"
+						  "x"),
+			    "\\x9bx");
+	assert_string_equal(text_printable(arena, "caf\xc3"), "caf\xef\xbf\xbd");
+	assert_string_equal(text_printable(arena, "\xd8\x9c"), "\\u061c");
+	assert_string_equal(text_repair(arena, "a\n\xff"), "a\n\xef\xbf\xbd");
+	arena_free(arena);
+}
+
+TEST(wide_characters_take_two_cells)
+{
+	assert_int_equal(text_width("a唤醒"), 5);
+	assert_int_equal(text_fit("a唤醒", 4), 4);
+	assert_int_equal(text_fit("a唤醒", 5), 7);
+}
+
+TEST(cpu_lists_may_be_sparse)
+{
+	struct cpuset set;
+
+	assert_int_equal(cpuset_parse(&set, "0-14,16-63,200"), 0);
+	assert_int_equal(cpuset_count(&set), 64);
+	assert_int_equal(cpuset_next(&set, 14), 16);
+	assert_int_equal(cpuset_next(&set, 63), 200);
+	assert_int_equal(cpuset_next(&set, 200), -1);
+	assert_int_equal(cpuset_parse(&set, "0-99999999999"), -ERANGE);
+	assert_int_equal(cpuset_parse(&set, "3-1"), -EINVAL);
+	assert_int_equal(cpuset_parse(&set, "all"), -EINVAL);
+}
+
+TEST(a_captured_tree_is_closed_and_read_only)
+{
+	struct scratch *scratch = scratch_new();
+	uint64_t value = 7;
+
+	scratch_write(scratch, "0x1f", "/sys/value");
+	scratch_link(scratch, "/etc/passwd", "/sys/absolute");
+	scratch_link(scratch, "../../../etc/passwd", "/sys/relative");
+	assert_null(sysroot_text(scratch->root, scratch->arena, "/sys/absolute"));
+	assert_null(sysroot_text(scratch->root, scratch->arena, "/sys/relative"));
+	assert_int_equal(sysroot_write(scratch->root, "1", "/sys/value"), -EROFS);
+	assert_int_equal(sysroot_u64(scratch->root, &value, "/sys/missing"), -ENOENT);
+	assert_int_equal(value, 7);
+	assert_int_equal(sysroot_u64(scratch->root, &value, "/sys/value"), 0);
+	assert_int_equal(value, 31);
+	scratch_free(scratch);
+}
+
+TEST(a_captured_tree_answers_for_a_pmu)
+{
+	static const char *const events[] = { "aperf", "mperf" };
+	struct scratch *scratch = scratch_new();
+	struct pmu_group *group = pmu_group_new(scratch->root, "msr", events, 2, 3);
+	uint64_t values[2];
+
+	assert_int_equal(pmu_group_read(group, values), -ENOENT);
+	scratch_write(scratch, "18446744073709551615 12", "/readings/pmu/msr/cpu3");
+	assert_int_equal(pmu_group_read(group, values), 0);
+	assert_true(values[0] == UINT64_MAX && values[1] == 12);
+	pmu_group_free(group);
+	scratch_free(scratch);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(hostile_names_become_text),
+		cmocka_unit_test(wide_characters_take_two_cells),
+		cmocka_unit_test(cpu_lists_may_be_sparse),
+		cmocka_unit_test(a_captured_tree_is_closed_and_read_only),
+		cmocka_unit_test(a_captured_tree_answers_for_a_pmu),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
