@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "view/format.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* A scale is used from `from` up; the last one of a unit takes all that is left. */
+struct scale {
+	enum unit unit;
+	int decimals; /* or SIGNIFICANT */
+	double from;
+	double divisor;
+	const char *name;
+	const char *ascii_name;
+};
+
+#define SIGNIFICANT (-1)
+
+static const struct scale scales[] = {
+	{ UNIT_RATE, 0, 9999.5, 1, "", NULL },
+	{ UNIT_RATE, 1, 0, 1, "", NULL },
+	{ UNIT_SHARE, 1, 0, 0.01, "%", NULL },
+	{ UNIT_LOAD, SIGNIFICANT, 0.9995, 1, "s/s", NULL },
+	{ UNIT_LOAD, SIGNIFICANT, 0.9995e-3, 1e-3, "ms/s", NULL },
+	{ UNIT_LOAD, SIGNIFICANT, 0, 1e-6, "µs/s", "us/s" },
+	{ UNIT_SECONDS, 1, 7200, 3600, "h", NULL },
+	{ UNIT_SECONDS, SIGNIFICANT, 120, 60, "min", NULL },
+	{ UNIT_SECONDS, SIGNIFICANT, 0.9995, 1, "s", NULL },
+	{ UNIT_SECONDS, SIGNIFICANT, 0.9995e-3, 1e-3, "ms", NULL },
+	{ UNIT_SECONDS, SIGNIFICANT, 0, 1e-6, "µs", "us" },
+	{ UNIT_HERTZ, 2, 0.9995e9, 1e9, "GHz", NULL },
+	{ UNIT_HERTZ, 0, 0, 1e6, "MHz", NULL },
+	{ UNIT_WATTS, SIGNIFICANT, 0.9995, 1, "W", NULL },
+	{ UNIT_WATTS, SIGNIFICANT, 0, 1e-3, "mW", NULL },
+	{ UNIT_JOULES, SIGNIFICANT, 9995, 1e3, "kJ", NULL },
+	{ UNIT_JOULES, SIGNIFICANT, 0.9995, 1, "J", NULL },
+	{ UNIT_JOULES, SIGNIFICANT, 0, 1e-3, "mJ", NULL },
+	{ UNIT_WATT_HOURS, 1, 0, 1, "Wh", NULL },
+	{ UNIT_CELSIUS, 1, 0, 1, "°C", "C" },
+	{ UNIT_RPM, 0, 0, 1, "rpm", NULL },
+};
+
+static const struct scale *find_scale(enum unit unit, double magnitude)
+{
+	static const struct scale whole = { UNIT_COUNT, 0, 0, 1, "", NULL };
+
+	for (size_t i = 0; i < COUNT_OF(scales); i++) {
+		if (scales[i].unit == unit && magnitude >= scales[i].from)
+			return &scales[i];
+	}
+	return &whole;
+}
+
+static int three_digit_decimals(double magnitude)
+{
+	if (magnitude == 0 || magnitude >= 99.95)
+		return 0;
+	return magnitude >= 9.995 ? 1 : 2;
+}
+
+struct quantity format_quantity(enum unit unit, struct figure figure, bool ascii)
+{
+	struct quantity quantity = { "-", "" };
+
+	if (!figure_present(figure) || !isfinite(figure.value))
+		return quantity;
+
+	const struct scale *scale = find_scale(unit, fabs(figure.value));
+	const double value = figure.value / scale->divisor;
+	const int decimals = scale->decimals == SIGNIFICANT ? three_digit_decimals(fabs(value))
+							    : scale->decimals;
+	/* Something that happened must not read as nothing. */
+	const bool rounds_away = unit == UNIT_RATE && value > 0 && value < 0.05;
+
+	snprintf(quantity.number, sizeof(quantity.number), "%s%s%.*f",
+		 figure.state == FIGURE_ESTIMATED ? "~" : "", rounds_away ? "<" : "", decimals,
+		 rounds_away ? 0.1 : value);
+	quantity.unit = ascii && scale->ascii_name ? scale->ascii_name : scale->name;
+	return quantity;
+}
+
+const char *format_figure(struct arena *arena, enum unit unit, struct figure figure, bool ascii)
+{
+	const struct quantity quantity = format_quantity(unit, figure, ascii);
+	const bool spaced = quantity.unit[0] && unit != UNIT_SHARE;
+
+	return arena_printf(arena, "%s%s%s", quantity.number, spaced ? " " : "", quantity.unit);
+}
+
+const char *format_sparkline(struct arena *arena, struct series series, bool ascii)
+{
+	static const char *const blocks[] = { " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
+	static const char *const marks[] = { " ", "_", ".", ",", "-", "=", "+", "*", "#" };
+	const size_t top = COUNT_OF(blocks) - 1;
+	char *text = arena_alloc(arena, series.count * strlen(blocks[top]) + 1, 1);
+	char *end = text;
+	double largest = 0;
+
+	for (size_t i = 0; i < series.count; i++)
+		largest = fmax(largest, series.values[i]);
+	for (size_t i = 0; i < series.count; i++) {
+		const double value = series.values[i];
+		const size_t level = value > 0 ? (size_t)fmin(top, ceil(value / largest * top)) : 0;
+
+		end = stpcpy(end, ascii ? marks[level] : blocks[level]);
+	}
+	return text;
+}
+
+const char *format_cell(struct arena *arena, const struct cell *cell, bool ascii)
+{
+	if (cell->unit == UNIT_TEXT)
+		return cell->text ? cell->text : "";
+	if (cell->unit == UNIT_SERIES)
+		return format_sparkline(arena, cell->series, ascii);
+	return format_figure(arena, cell->unit, cell->figure, ascii);
+}

@@ -1,0 +1,217 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "view/group.h"
+
+#include <stdlib.h>
+
+#include "util/hash.h"
+#include "util/i18n.h"
+#include "util/text.h"
+#include "view/cgroup_name.h"
+
+struct slot {
+	struct group group;
+	double period_weight; /* the activations of the member that gave the period */
+	size_t rank;
+	UT_hash_handle hh;
+};
+
+static const struct {
+	const char *key;
+	const char *title;
+} groupings[GROUPING_COUNT] = {
+	[GROUP_BY_PROCESS] = { "process", N_("process") },
+	[GROUP_BY_THREAD] = { "thread", N_("thread") },
+	[GROUP_BY_CGROUP] = { "cgroup", N_("cgroup") },
+};
+
+const char *grouping_key(enum grouping grouping)
+{
+	return groupings[grouping].key;
+}
+
+const char *grouping_title(enum grouping grouping)
+{
+	return _(groupings[grouping].title);
+}
+
+const char *consumer_title(struct arena *arena, const struct consumer *consumer)
+{
+	if (consumer->kind == CONSUMER_UNKNOWN)
+		return _("no traced cause");
+	if (consumer->kind == CONSUMER_IRQ && consumer->irq >= 0)
+		return arena_printf(arena, _("%s (IRQ %d)"), consumer->name, consumer->irq);
+	if (consumer->kind == CONSUMER_PROCESS && !consumer->tid && !consumer->pid &&
+	    consumer->tasks > 1)
+		return arena_printf(arena, P_("%s (%u task)", "%s (%u tasks)", consumer->tasks),
+				    consumer->name, consumer->tasks);
+	return consumer->name;
+}
+
+const char *consumer_kind_title(const struct consumer *consumer)
+{
+	static const char *const titles[] = {
+		[CONSUMER_UNKNOWN] = N_("unknown"), [CONSUMER_PROCESS] = N_("process"),
+		[CONSUMER_TIMER] = N_("timer"),	    [CONSUMER_WORK] = N_("work"),
+		[CONSUMER_IRQ] = N_("interrupt"),   [CONSUMER_SOFTIRQ] = N_("softirq"),
+		[CONSUMER_IPI] = N_("IPI"),
+	};
+
+	return consumer->kernel_thread ? _("kthread") : _(titles[consumer->kind]);
+}
+
+static const char *group_id(struct arena *arena, const struct consumer *member,
+			    enum grouping grouping)
+{
+	const char *id;
+
+	if (member->kind != CONSUMER_PROCESS)
+		id = arena_printf(arena, "%s:%d:%s", consumer_kind_key(member->kind), member->irq,
+				  member->name);
+	else if (grouping == GROUP_BY_THREAD)
+		id = arena_printf(arena, "thread:%d:%d:%s", member->pid, member->tid, member->name);
+	else if (grouping == GROUP_BY_PROCESS)
+		id = arena_printf(arena, "process:%d:%s", member->pid, member->process_name);
+	else if (member->kernel_thread)
+		id = "cgroup:kernel";
+	else
+		id = arena_printf(arena, "cgroup:%s", member->cgroup ? member->cgroup : "");
+	return text_printable(arena, id);
+}
+
+static struct consumer first_member(struct arena *arena, const struct consumer *member,
+				    enum grouping grouping)
+{
+	struct consumer total = *member;
+
+	if (member->kind != CONSUMER_PROCESS || grouping == GROUP_BY_THREAD)
+		return total;
+	total.tid = 0;
+	total.name = member->process_name;
+	if (grouping == GROUP_BY_CGROUP) {
+		total.pid = 0;
+		total.command_line = NULL;
+		total.name = member->kernel_thread ? "[kernel]"
+						   : cgroup_short_name(arena, member->cgroup);
+		total.process_name = total.name;
+	}
+	return total;
+}
+
+static void add_member(struct slot *slot, const struct consumer *member)
+{
+	struct consumer *total = &slot->group.total;
+
+	total->tasks += member->tasks;
+	total->exited = total->exited && member->exited;
+	total->in_workload = total->in_workload && member->in_workload;
+	total->wakeups = figure_add(total->wakeups, member->wakeups);
+	total->caused_wakeups = figure_add(total->caused_wakeups, member->caused_wakeups);
+	total->activations = figure_add(total->activations, member->activations);
+	total->cpu_seconds = figure_add(total->cpu_seconds, member->cpu_seconds);
+	total->dirtied_inodes = figure_add(total->dirtied_inodes, member->dirtied_inodes);
+	total->watts = figure_add(total->watts, member->watts);
+	if (member->activations.value > slot->period_weight) {
+		slot->period_weight = member->activations.value;
+		total->period_seconds = member->period_seconds;
+	}
+}
+
+static int compare_slots(const struct slot *first, const struct slot *second)
+{
+	const struct consumer *a = &first->group.total;
+	const struct consumer *b = &second->group.total;
+	int order = COMPARE(b->caused_wakeups.value, a->caused_wakeups.value);
+
+	if (!order)
+		order = COMPARE(b->wakeups.value, a->wakeups.value);
+	if (!order)
+		order = COMPARE(b->activations.value, a->activations.value);
+	if (!order)
+		order = COMPARE(b->cpu_seconds.value, a->cpu_seconds.value);
+	return order ? order : strcmp(first->group.id, second->group.id);
+}
+
+static int compare_link_ends(const void *first, const void *second)
+{
+	const struct wake_link *a = first;
+	const struct wake_link *b = second;
+
+	return a->from != b->from ? COMPARE(a->from, b->from) : COMPARE(a->to, b->to);
+}
+
+static int compare_link_weights(const void *first, const void *second)
+{
+	const struct wake_link *a = first;
+	const struct wake_link *b = second;
+	int order = COMPARE(b->wakeups, a->wakeups);
+
+	if (!order)
+		order = COMPARE(b->wakes, a->wakes);
+	return order ? order : compare_link_ends(a, b);
+}
+
+static void group_links(struct arena *arena, const struct result *result, struct groups *groups)
+{
+	struct wake_link *links = ARENA_NEW(arena, struct wake_link, result->link_count);
+	size_t count = 0;
+
+	for (size_t i = 0; i < result->link_count; i++) {
+		links[i] = result->links[i];
+		links[i].from = groups->of_consumer[links[i].from];
+		links[i].to = groups->of_consumer[links[i].to];
+	}
+	qsort(links, result->link_count, sizeof(*links), compare_link_ends);
+	for (size_t i = 0; i < result->link_count; i++) {
+		if (count && compare_link_ends(&links[count - 1], &links[i]) == 0) {
+			links[count - 1].wakes += links[i].wakes;
+			links[count - 1].wakeups += links[i].wakeups;
+		} else {
+			links[count++] = links[i];
+		}
+	}
+	qsort(links, count, sizeof(*links), compare_link_weights);
+	groups->links = links;
+	groups->link_count = count;
+}
+
+struct groups group_consumers(struct arena *arena, const struct result *result,
+			      enum grouping grouping)
+{
+	struct arena *scratch = arena_new();
+	struct slot **slot_of = ARENA_NEW(scratch, struct slot *, result->consumer_count);
+	struct slot *slots = NULL;
+	struct groups groups = { 0 };
+
+	for (size_t i = 0; i < result->consumer_count; i++) {
+		const struct consumer *member = &result->consumers[i];
+		const char *id = group_id(scratch, member, grouping);
+		struct slot *slot;
+
+		HASH_FIND_STR(slots, id, slot);
+		if (slot) {
+			add_member(slot, member);
+		} else {
+			slot = ARENA_NEW(scratch, struct slot, 1);
+			slot->group.id = arena_strdup(arena, id);
+			slot->group.total = first_member(arena, member, grouping);
+			slot->period_weight = member->activations.value;
+			HASH_ADD_KEYPTR(hh, slots, id, strlen(id), slot);
+		}
+		slot_of[i] = slot;
+	}
+
+	HASH_SORT(slots, compare_slots);
+	groups.items = ARENA_NEW(arena, struct group, HASH_COUNT(slots));
+	for (struct slot *slot = slots; slot; slot = slot->hh.next) {
+		slot->rank = groups.count++;
+		groups.items[slot->rank] = slot->group;
+	}
+	groups.of_consumer = ARENA_NEW(arena, size_t, result->consumer_count);
+	for (size_t i = 0; i < result->consumer_count; i++)
+		groups.of_consumer[i] = slot_of[i]->rank;
+	HASH_CLEAR(hh, slots);
+	arena_free(scratch);
+
+	group_links(arena, result, &groups);
+	return groups;
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Folds a result's threads into processes or cgroups. Kernel consumers stay as they are. */
+#ifndef WAKETOP_VIEW_GROUP_H
+#define WAKETOP_VIEW_GROUP_H
+
+#include "model/result.h"
+
+enum grouping {
+	GROUP_BY_PROCESS,
+	GROUP_BY_THREAD,
+	GROUP_BY_CGROUP,
+	GROUPING_COUNT,
+};
+
+struct group {
+	const char *id; /* printable, and the same in every window */
+	struct consumer total; /* named after the process, the thread, or the cgroup's unit */
+};
+
+struct groups {
+	struct group *items; /* the most caused wakeups first */
+	size_t count;
+	size_t *of_consumer; /* for each of the result's consumers, its index in `items` */
+	struct wake_link *links; /* between items, the most wakeups first */
+	size_t link_count;
+};
+
+/* The groups live in `arena` and borrow from `result`. */
+struct groups group_consumers(struct arena *arena, const struct result *result,
+			      enum grouping grouping);
+
+/* The name on the command line and in JSON; and for people. */
+const char *grouping_key(enum grouping grouping);
+const char *grouping_title(enum grouping grouping);
+
+/* A consumer's name for people, as in "nvme0q1 (IRQ 45)" or "sh (212 tasks)". Not yet printable. */
+const char *consumer_title(struct arena *arena, const struct consumer *consumer);
+const char *consumer_kind_title(const struct consumer *consumer);
+
+#endif

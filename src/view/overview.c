@@ -1,0 +1,237 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Who wakes the CPUs: the table of consumers, and the page behind each of its rows. */
+#include <string.h>
+
+#include "util/i18n.h"
+#include "util/text.h"
+#include "view/pages.h"
+
+enum {
+	CAUSED,
+	WAKEUPS,
+	ACTIVATIONS,
+	CPU,
+	WATTS,
+	DIRTIED,
+	PERIOD,
+	KIND,
+	ID,
+	NAME,
+	COMMAND,
+	COLUMN_COUNT,
+};
+
+static const struct column consumer_columns[COLUMN_COUNT] = {
+	[CAUSED] = { "caused_wakeups", N_("Caused/s"),
+		     N_("CPU wakeups that it started: those at the end of a chain that began with it. Fix the top of this column first."),
+		     UNIT_RATE, COLUMN_ESSENTIAL, true },
+	[WAKEUPS] = { "wakeups", N_("Wakeups/s"),
+		      N_("Times that a CPU left idle in order to run it, whoever asked."),
+		      UNIT_RATE, COLUMN_ESSENTIAL, false },
+	[ACTIVATIONS] = { "activations", N_("Events/s"),
+			  N_("Times that it was woken or fired, whether or not a CPU was idle."),
+			  UNIT_RATE, COLUMN_USEFUL, false },
+	[CPU] = { "cpu_seconds", N_("CPU"),
+		  N_("Its own CPU time, without the interrupts that broke in. 1 s/s is one whole CPU."),
+		  UNIT_LOAD, COLUMN_ESSENTIAL, false },
+	[WATTS] = { "watts", N_("Power"), N_("Its part of the machine's power."), UNIT_WATTS,
+		    COLUMN_ESSENTIAL, false },
+	[DIRTIED] = { "dirtied_inodes", N_("Dirty/s"),
+		      N_("Times that it marked a file as changed, which later wakes the disk."),
+		      UNIT_RATE, COLUMN_EXTRA, false },
+	[PERIOD] = { "period_seconds", N_("Period"),
+		     N_("The usual time between its events, if they are regular."), UNIT_SECONDS,
+		     COLUMN_EXTRA, false },
+	[KIND] = { "kind", N_("Kind"),
+		   N_("A process, a kernel thread, or the kernel's timer, work function or interrupt."),
+		   UNIT_TEXT, COLUMN_USEFUL, false },
+	[ID] = { "pid", N_("PID"),
+		 N_("The process id, or the thread id in a list of threads. A row of several processes has none."),
+		 UNIT_ID, COLUMN_USEFUL, false },
+	[NAME] = { "name", N_("Name"),
+		   N_("The task's name, the kernel function, or the interrupt's handler."),
+		   UNIT_TEXT, COLUMN_ESSENTIAL, false },
+	[COMMAND] = { "command_line", N_("Command"),
+		      N_("The command line; shown only with --show-args."), UNIT_TEXT,
+		      COLUMN_USEFUL, false },
+};
+
+enum {
+	PEER_WAKES,
+	PEER_WAKEUPS,
+	PEER_KIND,
+	PEER_NAME,
+	PEER_COLUMN_COUNT,
+};
+
+static const struct column peer_columns[PEER_COLUMN_COUNT] = {
+	[PEER_WAKES] = { "wakes", N_("Direct/s"),
+			 N_("Times that the one woke the other, with no link between them."),
+			 UNIT_RATE, COLUMN_ESSENTIAL, true },
+	[PEER_WAKEUPS] = { "wakeups", N_("As root cause/s"),
+			   N_("CPU wakeups whose chain began at the one and ended at the other."),
+			   UNIT_RATE, COLUMN_ESSENTIAL, false },
+	[PEER_KIND] = { "kind", N_("Kind"), NULL, UNIT_TEXT, COLUMN_USEFUL, false },
+	[PEER_NAME] = { "name", N_("Name"), NULL, UNIT_TEXT, COLUMN_ESSENTIAL, false },
+};
+
+static struct figure id_figure(int id)
+{
+	return id > 0 ? figure_measured(id) : figure_absent();
+}
+
+static struct row *add_consumer(struct table *table, const struct group *group, double seconds)
+{
+	const struct consumer *consumer = &group->total;
+	struct row *row = table_add_row(table, group->id);
+	struct cell *cells = row->cells;
+
+	cells[CAUSED].figure = figure_per(consumer->caused_wakeups, seconds);
+	cells[WAKEUPS].figure = figure_per(consumer->wakeups, seconds);
+	cells[ACTIVATIONS].figure = figure_per(consumer->activations, seconds);
+	cells[CPU].figure = figure_per(consumer->cpu_seconds, seconds);
+	cells[WATTS].figure = consumer->watts;
+	cells[DIRTIED].figure = figure_per(consumer->dirtied_inodes, seconds);
+	cells[PERIOD].figure = consumer->period_seconds;
+	cells[ID].figure = id_figure(consumer->tid ? consumer->tid : consumer->pid);
+	table_set_text(table, &cells[KIND], consumer_kind_title(consumer));
+	table_set_text(table, &cells[NAME], consumer_title(table->arena, consumer));
+	table_set_text(table, &cells[COMMAND], consumer->command_line);
+	cells[KIND].tone = TONE_QUIET;
+	cells[COMMAND].tone = TONE_QUIET;
+	if (consumer->kind == CONSUMER_UNKNOWN)
+		cells[NAME].tone = TONE_WARNING;
+	else if (consumer->kind == CONSUMER_PROCESS && !consumer->kernel_thread)
+		cells[NAME].tone = TONE_STRONG;
+	return row;
+}
+
+static struct table *add_consumer_table(struct page *page, const char *key, const char *title)
+{
+	return page_add_table(page, key, title, TABLE_LIST, consumer_columns, COLUMN_COUNT);
+}
+
+static void sort_by_blame(struct table *table)
+{
+	table_sort(
+		table,
+		consumer_columns[table_column_is_empty(table, CAUSED) ? ACTIVATIONS : CAUSED].key,
+		false);
+}
+
+void build_overview_page(const struct view *view, struct page *page)
+{
+	const struct groups groups =
+		group_consumers(view->arena, view->result, view->options.grouping);
+	struct table *table = add_consumer_table(page, "consumers", _("Who wakes the CPUs"));
+
+	for (size_t i = 0; i < groups.count; i++)
+		add_consumer(table, &groups.items[i], view->result->seconds)->action =
+			ROW_OPENS_DETAIL;
+	sort_by_blame(table);
+	if (!groups.count)
+		table_set_note(table, _("No activity was seen in this window."));
+}
+
+static void add_facts(struct page *page, const struct consumer *consumer, double seconds)
+{
+	struct table *table = page_add_facts(page, "consumer", page->title);
+
+	table_add_text_fact(table, "kind", _("Kind"), consumer_kind_title(consumer));
+	table_add_fact(table, "pid", _("PID"), UNIT_ID, id_figure(consumer->pid));
+	table_add_text_fact(table, "cgroup", _("Cgroup"), consumer->cgroup);
+	table_add_text_fact(table, "command_line", _("Command"), consumer->command_line);
+	table_add_text_fact(table, "exited", _("State"), consumer->exited ? _("exited") : NULL);
+	table_add_fact(table, "caused_wakeups", _("Caused/s"), UNIT_RATE,
+		       figure_per(consumer->caused_wakeups, seconds));
+	table_add_fact(table, "wakeups", _("Wakeups/s"), UNIT_RATE,
+		       figure_per(consumer->wakeups, seconds));
+	table_add_fact(table, "activations", _("Events/s"), UNIT_RATE,
+		       figure_per(consumer->activations, seconds));
+	table_add_fact(table, "cpu_seconds", _("CPU"), UNIT_LOAD,
+		       figure_per(consumer->cpu_seconds, seconds));
+	table_add_fact(table, "watts", _("Power"), UNIT_WATTS, consumer->watts);
+	table_add_fact(table, "period_seconds", _("Usual period"), UNIT_SECONDS,
+		       consumer->period_seconds);
+}
+
+static void add_peers(const struct view *view, struct page *page, const struct groups *groups,
+		      size_t self, bool wakers)
+{
+	struct table *table = page_add_table(page, wakers ? "woken_by" : "wakes",
+					     wakers ? _("Who wakes it") : _("Whom it wakes"),
+					     TABLE_LIST, peer_columns, PEER_COLUMN_COUNT);
+	const double seconds = view->result->seconds;
+
+	for (size_t i = 0; i < groups->link_count; i++) {
+		const struct wake_link *link = &groups->links[i];
+		const size_t other = wakers ? link->from : link->to;
+		const struct consumer *peer = &groups->items[other].total;
+
+		if ((wakers ? link->to : link->from) != self || (other == self && !wakers))
+			continue;
+		struct row *row = table_add_row(table, groups->items[other].id);
+		row->cells[PEER_WAKES].figure = figure_per(figure_measured(link->wakes), seconds);
+		row->cells[PEER_WAKEUPS].figure =
+			figure_per(figure_measured(link->wakeups), seconds);
+		row->cells[PEER_KIND].tone = TONE_QUIET;
+		table_set_text(table, &row->cells[PEER_KIND], consumer_kind_title(peer));
+		if (other != self) {
+			table_set_text(table, &row->cells[PEER_NAME],
+				       consumer_title(view->arena, peer));
+			row->action = ROW_OPENS_DETAIL;
+		} else {
+			table_set_text(table, &row->cells[PEER_NAME],
+				       peer->kind == CONSUMER_PROCESS
+					       ? _("its own timers and threads")
+					       : _("itself"));
+		}
+	}
+	table_sort(table, peer_columns[PEER_WAKES].key, false);
+	if (!table->row_count)
+		table_set_note(table, _("Nobody, in this window."));
+}
+
+static void add_members(const struct view *view, struct page *page, const struct groups *groups,
+			size_t self)
+{
+	const struct result *result = view->result;
+	const bool of_cgroup = view->options.grouping == GROUP_BY_CGROUP;
+	struct table *table = add_consumer_table(page, "members",
+						 of_cgroup ? _("Its processes") : _("Its threads"));
+	struct result part = { 0 };
+
+	for (size_t i = 0; i < result->consumer_count; i++) {
+		if (groups->of_consumer[i] == self)
+			*ARENA_PUSH(view->arena, part.consumers, part.consumer_count) =
+				result->consumers[i];
+	}
+	const struct groups members =
+		group_consumers(view->arena, &part, of_cgroup ? GROUP_BY_PROCESS : GROUP_BY_THREAD);
+	for (size_t i = 0; i < members.count; i++)
+		add_consumer(table, &members.items[i], result->seconds);
+	sort_by_blame(table);
+}
+
+bool build_consumer_detail(const struct view *view, struct page *page, const char *row_id)
+{
+	const struct groups groups =
+		group_consumers(view->arena, view->result, view->options.grouping);
+
+	for (size_t i = 0; i < groups.count; i++) {
+		const struct consumer *consumer = &groups.items[i].total;
+
+		if (strcmp(groups.items[i].id, row_id) != 0)
+			continue;
+		page->title = text_printable(view->arena, consumer_title(view->arena, consumer));
+		add_facts(page, consumer, view->result->seconds);
+		if (figure_present(consumer->caused_wakeups)) {
+			add_peers(view, page, &groups, i, true);
+			add_peers(view, page, &groups, i, false);
+		}
+		if (consumer->kind == CONSUMER_PROCESS && view->options.grouping != GROUP_BY_THREAD)
+			add_members(view, page, &groups, i);
+		return true;
+	}
+	return false;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The builders behind view.h. A new page is one builder and one line in view.c. */
+#ifndef WAKETOP_VIEW_PAGES_H
+#define WAKETOP_VIEW_PAGES_H
+
+#include "view/view.h"
+
+typedef void page_builder(const struct view *view, struct page *page);
+/* Returns false if the row is not one of its own, or is gone. */
+typedef bool detail_builder(const struct view *view, struct page *page, const char *row_id);
+
+page_builder build_summary_page;
+page_builder build_overview_page;
+page_builder build_idle_page;
+page_builder build_frequency_page;
+
+detail_builder build_consumer_detail;
+detail_builder build_idle_detail;
+detail_builder build_frequency_detail;
+
+#endif

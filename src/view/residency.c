@@ -1,0 +1,236 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "view/residency.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/i18n.h"
+#include "util/text.h"
+
+struct cpu_selection select_all_cpus(struct arena *arena, const struct result *result)
+{
+	const struct cpu_result **cpus =
+		ARENA_NEW(arena, const struct cpu_result *, result->cpu_count);
+
+	for (size_t i = 0; i < result->cpu_count; i++)
+		cpus[i] = &result->cpus[i];
+	return (struct cpu_selection){ cpus, result->cpu_count, result->seconds };
+}
+
+static struct figure sum_field(const struct cpu_selection *selection, size_t offset)
+{
+	struct figure sum = figure_absent();
+
+	for (size_t i = 0; i < selection->count; i++) {
+		struct figure field;
+
+		memcpy(&field, (const char *)selection->cpus[i] + offset, sizeof(field));
+		sum = figure_add(sum, field);
+	}
+	return sum;
+}
+
+struct figure selection_share(const struct cpu_selection *selection, struct figure seconds)
+{
+	return figure_per(seconds, selection->seconds * (double)selection->count);
+}
+
+struct figure selection_awake_seconds(const struct cpu_selection *selection)
+{
+	return sum_field(selection, offsetof(struct cpu_result, awake_seconds));
+}
+
+struct figure selection_awake_share(const struct cpu_selection *selection)
+{
+	return selection_share(selection, selection_awake_seconds(selection));
+}
+
+struct figure selection_unknown_share(const struct cpu_selection *selection)
+{
+	const struct figure seconds =
+		sum_field(selection, offsetof(struct cpu_result, unknown_seconds));
+
+	return seconds.value > 0 ? selection_share(selection, seconds) : figure_absent();
+}
+
+struct figure selection_wakeup_rate(const struct cpu_selection *selection)
+{
+	return figure_per(sum_field(selection, offsetof(struct cpu_result, wakeups)),
+			  selection->seconds);
+}
+
+struct figure selection_busy_hertz(const struct cpu_selection *selection)
+{
+	struct figure cycles = figure_absent();
+	double seconds = 0;
+
+	for (size_t i = 0; i < selection->count; i++) {
+		const struct cpu_result *cpu = selection->cpus[i];
+		const double awake = figure_present(cpu->busy_share)
+					     ? cpu->busy_share.value * selection->seconds
+					     : cpu->awake_seconds.value;
+
+		if (!figure_present(cpu->busy_khz))
+			continue;
+		cycles = figure_add(cycles, (struct figure){ cpu->busy_khz.value * 1e3 * awake,
+							     cpu->busy_khz.state });
+		seconds += awake;
+	}
+	return figure_per(cycles, seconds);
+}
+
+static void add_idle_state(struct arena *arena, struct idle_result *sum,
+			   const struct idle_result *state)
+{
+	sum->disabled = sum->disabled && state->disabled;
+	sum->entries = figure_add(sum->entries, state->entries);
+	sum->seconds = figure_add(sum->seconds, state->seconds);
+	sum->sleeps = figure_add(sum->sleeps, state->sleeps);
+	sum->sleep_seconds = figure_add(sum->sleep_seconds, state->sleep_seconds);
+	sum->too_short = figure_add(sum->too_short, state->too_short);
+	if (!state->histogram)
+		return;
+	if (!sum->histogram)
+		sum->histogram = ARENA_NEW(arena, uint64_t, SLEEP_BUCKETS);
+	for (size_t i = 0; i < SLEEP_BUCKETS; i++)
+		sum->histogram[i] += state->histogram[i];
+}
+
+static int compare_depths(const void *first, const void *second)
+{
+	const struct idle_result *a = first;
+	const struct idle_result *b = second;
+
+	return a->index != b->index ? COMPARE(a->index, b->index) : strcmp(a->name, b->name);
+}
+
+struct idle_states selection_idle_states(struct arena *arena, const struct cpu_selection *selection)
+{
+	struct idle_states states = { 0 };
+
+	for (size_t i = 0; i < selection->count; i++) {
+		for (size_t j = 0; j < selection->cpus[i]->idle_count; j++) {
+			const struct idle_result *state = &selection->cpus[i]->idle[j];
+			size_t at = 0;
+
+			while (at < states.count && strcmp(states.items[at].name, state->name) != 0)
+				at++;
+			if (at == states.count)
+				*ARENA_PUSH(arena, states.items, states.count) =
+					(struct idle_result){
+						.index = state->index,
+						.name = state->name,
+						.description = state->description,
+						.polling = state->polling,
+						.disabled = true,
+						.latency_seconds = state->latency_seconds,
+						.target_seconds = state->target_seconds,
+					};
+			add_idle_state(arena, &states.items[at], state);
+		}
+	}
+	if (states.count > 1)
+		qsort(states.items, states.count, sizeof(*states.items), compare_depths);
+	return states;
+}
+
+static int compare_khz(const void *a, const void *b)
+{
+	return COMPARE(((const struct frequency_result *)a)->khz,
+		       ((const struct frequency_result *)b)->khz);
+}
+
+struct frequencies selection_frequencies(struct arena *arena, const struct cpu_selection *selection)
+{
+	struct frequency_result *all = NULL;
+	size_t count = 0;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < selection->count; i++) {
+		for (size_t j = 0; j < selection->cpus[i]->frequency_count; j++)
+			*ARENA_PUSH(arena, all, count) = selection->cpus[i]->frequencies[j];
+	}
+	if (count > 1)
+		qsort(all, count, sizeof(*all), compare_khz);
+	for (size_t i = 0; i < count; i++) {
+		if (kept && all[kept - 1].khz == all[i].khz)
+			all[kept - 1].seconds += all[i].seconds;
+		else
+			all[kept++] = all[i];
+	}
+	return (struct frequencies){ all, kept };
+}
+
+static int compare_places(const void *first, const void *second, void *context)
+{
+	const struct domain_result *cores = context;
+	const struct cpu_result *a = *(const struct cpu_result *const *)first;
+	const struct cpu_result *b = *(const struct cpu_result *const *)second;
+	int order = COMPARE(cores[a->core_index].package_index, cores[b->core_index].package_index);
+
+	if (!order)
+		order = COMPARE(a->core_index, b->core_index);
+	return order ? order : COMPARE(a->cpu, b->cpu);
+}
+
+struct cpu_tree build_cpu_tree(struct arena *arena, const struct result *result)
+{
+	const struct cpu_selection all = select_all_cpus(arena, result);
+	const struct domain_result *last_package = NULL;
+	const struct domain_result *last_core = NULL;
+	struct cpu_tree tree = { 0 };
+
+	/* Sorted by place, every node's CPUs are one run of the array. */
+	qsort_r(all.cpus, all.count, sizeof(*all.cpus), compare_places, result->cores);
+	for (size_t i = 0; i < all.count; i++) {
+		const struct cpu_result *cpu = all.cpus[i];
+		const struct domain_result *core = &result->cores[cpu->core_index];
+		const struct domain_result *package = &result->packages[core->package_index];
+		const bool shared = core->cpu_count > 1;
+
+		if (package != last_package)
+			*ARENA_PUSH(arena, tree.nodes, tree.count) = (struct tree_node){
+				.id = arena_printf(arena, "package:%d", package->id),
+				.title = package->id < 0 ? _("Package")
+							 : arena_printf(arena, _("Package %d"),
+									package->id),
+				.domain = package,
+				.selection = { all.cpus + i, package->cpu_count, all.seconds },
+			};
+		if (core != last_core && shared)
+			*ARENA_PUSH(arena, tree.nodes, tree.count) = (struct tree_node){
+				.id = arena_printf(arena, "core:%d", cpu->cpu),
+				.title = arena_printf(arena, _("Core %d"), core->id),
+				.type = cpu->type,
+				.depth = 1,
+				.domain = core,
+				.selection = { all.cpus + i, core->cpu_count, all.seconds },
+			};
+		*ARENA_PUSH(arena, tree.nodes, tree.count) = (struct tree_node){
+			.id = arena_printf(arena, "cpu:%d", cpu->cpu),
+			.title = arena_printf(arena, _("CPU %d"), cpu->cpu),
+			.type = cpu->type,
+			.depth = shared ? 2 : 1,
+			.domain = shared ? NULL : core,
+			.is_cpu = true,
+			.selection = { all.cpus + i, 1, all.seconds },
+		};
+		last_package = package;
+		last_core = core;
+	}
+	return tree;
+}
+
+const struct tree_node *find_tree_node(struct arena *arena, const struct result *result,
+				       const char *prefix, const char *row_id)
+{
+	if (!text_starts_with(row_id, prefix))
+		return NULL;
+
+	const struct cpu_tree tree = build_cpu_tree(arena, result);
+	for (size_t i = 0; i < tree.count; i++) {
+		if (strcmp(tree.nodes[i].id, row_id + strlen(prefix)) == 0)
+			return &tree.nodes[i];
+	}
+	return NULL;
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "view/view.h"
+
+#include "util/i18n.h"
+#include "view/pages.h"
+
+static const struct page_kind {
+	const char *key;
+	const char *title;
+	page_builder *build;
+	bool (*applies)(const struct result *result); /* NULL: always */
+} page_kinds[] = {
+	{ "overview", N_("Overview"), build_overview_page, NULL },
+	{ "idle", N_("Idle stats"), build_idle_page, NULL },
+	{ "frequency", N_("Frequency stats"), build_frequency_page, NULL },
+};
+
+static detail_builder *const detail_builders[] = {
+	build_consumer_detail,
+	build_idle_detail,
+	build_frequency_detail,
+};
+
+static struct page *new_page(const struct view *view, const char *key, const char *title)
+{
+	struct page *page = ARENA_NEW(view->arena, struct page, 1);
+
+	page->arena = view->arena;
+	page->key = key;
+	page->title = title;
+	return page;
+}
+
+size_t view_page_count(void)
+{
+	return COUNT_OF(page_kinds);
+}
+
+const char *view_page_key(size_t index)
+{
+	return page_kinds[index].key;
+}
+
+const char *view_page_title(size_t index)
+{
+	return _(page_kinds[index].title);
+}
+
+bool view_page_applies(const struct result *result, size_t index)
+{
+	return !page_kinds[index].applies || page_kinds[index].applies(result);
+}
+
+struct page *view_page(const struct view *view, size_t index)
+{
+	struct page *page = new_page(view, view_page_key(index), view_page_title(index));
+
+	page_kinds[index].build(view, page);
+	return page;
+}
+
+struct page *view_detail(const struct view *view, const char *row_id)
+{
+	struct page *page = new_page(view, "detail", _("Detail"));
+
+	for (size_t i = 0; i < COUNT_OF(detail_builders); i++) {
+		if (detail_builders[i](view, page, row_id))
+			return page;
+	}
+	return NULL;
+}
+
+struct page *view_summary(const struct view *view)
+{
+	struct page *page = new_page(view, "summary", _("Summary"));
+
+	build_summary_page(view, page);
+	return page;
+}
