@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "model/device.h"
+
+const char *device_kind_key(enum device_kind kind)
+{
+	static const char *const keys[] = {
+		[DEVICE_BACKLIGHT] = "backlight",
+		[DEVICE_LIGHT] = "light",
+		[DEVICE_GPU] = "gpu",
+		[DEVICE_USB] = "usb",
+		[DEVICE_PCI] = "pci",
+		[DEVICE_OTHER] = "other",
+		[DEVICE_SATA] = "sata",
+		[DEVICE_NVME] = "nvme",
+		[DEVICE_AUDIO] = "audio",
+		[DEVICE_RADIO] = "radio",
+		[DEVICE_NETWORK] = "network",
+		[DEVICE_DEVFREQ] = "devfreq",
+		[DEVICE_FAN] = "fan",
+		[DEVICE_THERMAL] = "thermal",
+	};
+
+	return keys[kind];
+}
+
+const char *device_state_key(enum device_state state)
+{
+	static const char *const keys[] = {
+		[DEVICE_STATE_UNKNOWN] = NULL,	    [DEVICE_STATE_AWAKE] = "awake",
+		[DEVICE_STATE_ASLEEP] = "asleep",   [DEVICE_STATE_ALWAYS_ON] = "always-on",
+		[DEVICE_STATE_ON] = "on",	    [DEVICE_STATE_OFF] = "off",
+		[DEVICE_STATE_NO_LINK] = "no-link",
+	};
+
+	return keys[state];
+}
