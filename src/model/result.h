@@ -7,6 +7,7 @@
 
 #include "model/consumer.h"
 #include "model/cpu.h"
+#include "model/device.h"
 #include "util/arena.h"
 #include "util/phrase.h"
 
@@ -71,6 +72,10 @@ struct result {
 	size_t consumer_count;
 	struct wake_link *links;
 	size_t link_count;
+
+	struct device_result *devices;
+	size_t device_count;
+	struct cpu_limits limits;
 
 	bool has_workload;
 	int workload_status; /* as a shell would give it */
