@@ -17,6 +17,8 @@ EXTRA_DIST = autogen.sh DEVELOPERS.md docs scripts
 include src/util/Makemodule.am
 include src/model/Makemodule.am
 include src/sys/Makemodule.am
+include src/cpu/Makemodule.am
+include src/counters/Makemodule.am
 include src/view/Makemodule.am
 include src/tui/Makemodule.am
 include src/report/Makemodule.am

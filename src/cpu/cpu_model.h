@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The CPUs of a machine, and how they slept and ran: from events if traced, else from counters. */
+#ifndef WAKETOP_CPU_CPU_MODEL_H
+#define WAKETOP_CPU_CPU_MODEL_H
+
+#include "model/event.h"
+#include "model/result.h"
+#include "sys/sysroot.h"
+
+struct cpu_model;
+
+/* Reads the topology. `root` is borrowed. */
+struct cpu_model *cpu_model_new(struct sysroot *root, bool traced);
+void cpu_model_free(struct cpu_model *model);
+
+/* Starts the first window. Events fed before it only set the CPUs' states. */
+void cpu_model_begin(struct cpu_model *model, uint64_t now);
+
+/* Takes idle, frequency and gap events, and ignores the rest. */
+void cpu_model_feed(struct cpu_model *model, const struct event *event);
+
+/* Whether that idle state only spins, so that leaving it is no wakeup. */
+bool cpu_model_state_polls(const struct cpu_model *model, int cpu, uint32_t state);
+
+/* After a CPU came or went, and after a resume. */
+void cpu_model_rescan(struct cpu_model *model, uint64_t now);
+
+/*
+ * Ends the window and starts the next. Fills in the result's CPUs, cores, packages, wakeups, and
+ * the CPU's part of its machine.
+ */
+void cpu_model_finish(struct cpu_model *model, uint64_t now, struct result *result);
+
+#endif

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What happened on a CPU, whatever the kernel or trace it came from. Events arrive in time order,
+ * but for the odd straggler. It needs no libc, since the blame rules include it.
+ */
+#ifndef WAKETOP_MODEL_EVENT_H
+#define WAKETOP_MODEL_EVENT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define TASK_NAME_SIZE 16
+
+/* Beside each kind: the member of the union that it fills. */
+enum event_kind {
+	EVENT_GAP, /* this CPU's events since its last one are lost; nothing is known of it now */
+	EVENT_IDLE_ENTER, /* idle */
+	EVENT_IDLE_EXIT, /* idle, without a state */
+	EVENT_FREQUENCY, /* frequency */
+
+	EVENT_SWITCH, /* change */
+	EVENT_WAKE, /* task: whom the current context wakes */
+	EVENT_FORK, /* task: the child */
+	EVENT_EXEC, /* task: the id that the current task had before */
+	EVENT_EXIT, /* task */
+	EVENT_RENAME, /* task */
+	EVENT_CGROUP, /* task: moved, with its whole process, to `text` */
+	EVENT_DIRTY_INODE,
+
+	EVENT_IRQ_ENTRY, /* irq */
+	EVENT_IRQ_EXIT,
+	EVENT_VECTOR_ENTRY, /* vector */
+	EVENT_VECTOR_EXIT,
+	EVENT_IPI_SEND, /* ipi */
+	EVENT_SOFTIRQ_RAISE, /* softirq */
+	EVENT_SOFTIRQ_ENTRY, /* softirq */
+	EVENT_SOFTIRQ_EXIT,
+	EVENT_TIMER_START, /* call */
+	EVENT_TIMER_ENTRY, /* call; of a timer or an hrtimer */
+	EVENT_TIMER_EXIT,
+	EVENT_WORK_QUEUE, /* call */
+	EVENT_WORK_START, /* call */
+	EVENT_WORK_END, /* call, without a function */
+	EVENT_KIND_COUNT,
+};
+
+enum event_context {
+	CONTEXT_UNKNOWN,
+	CONTEXT_TASK,
+	CONTEXT_SOFTIRQ,
+	CONTEXT_HARDIRQ,
+};
+
+/* The CPU's own interrupts, which have no IRQ number. */
+enum vector {
+	VECTOR_LOCAL_TIMER,
+	VECTOR_RESCHEDULE,
+	VECTOR_CALL_FUNCTION,
+	VECTOR_IRQ_WORK,
+	VECTOR_THERMAL,
+	VECTOR_PLATFORM,
+	VECTOR_OTHER_IPI,
+	VECTOR_COUNT,
+};
+
+struct event_task {
+	int tid; /* 0 is the idle task */
+	char name[TASK_NAME_SIZE]; /* raw bytes, always ended; empty if the event has none */
+};
+
+struct event {
+	uint64_t time; /* nanoseconds */
+	enum event_kind kind;
+	int cpu; /* where it fired; below CPUSET_SIZE */
+	int tid; /* the current task, a bystander in an interrupt; -1 if unknown */
+	int pid; /* its process; 0 if unknown */
+	enum event_context context;
+	union {
+		struct {
+			int cpu; /* whose state it is; below CPUSET_SIZE */
+			uint32_t state;
+			bool polling; /* set by measure/, from the CPU model */
+		} idle;
+		struct {
+			int cpu; /* likewise */
+			uint32_t khz;
+		} frequency;
+		struct {
+			struct event_task from;
+			struct event_task to;
+			bool from_is_runnable; /* it was preempted */
+		} change;
+		struct event_task task;
+		int irq;
+		enum vector vector;
+		struct {
+			int first_cpu;
+			uint64_t cpus; /* bit n is first_cpu + n */
+		} ipi;
+		unsigned softirq;
+		struct {
+			uint64_t object; /* the timer's or work item's address */
+			uint64_t function;
+			bool deferrable; /* known only at EVENT_TIMER_START */
+		} call;
+	};
+	const char *text; /* an IRQ's name or a cgroup's path; borrowed until the next event */
+};
+
+#endif

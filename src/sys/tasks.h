@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The machine's threads, from /proc. */
+#ifndef WAKETOP_SYS_TASKS_H
+#define WAKETOP_SYS_TASKS_H
+
+#include "sys/sysroot.h"
+
+/* Longer command lines are cut. */
+#define COMMAND_LINE_MAX_BYTES 4096
+
+/* Its strings are raw bytes. */
+struct process_info {
+	int pid;
+	int parent_pid;
+	bool kernel_thread;
+	unsigned thread_count;
+	const char *name; /* the main thread's comm */
+	const char *cgroup; /* NULL if unknown */
+	const char *command_line; /* NULL unless asked for */
+};
+
+struct id_list {
+	int *ids;
+	size_t count;
+};
+
+/* All that these return lives in `arena`. */
+struct id_list list_processes(struct sysroot *root, struct arena *arena);
+struct id_list list_threads(struct sysroot *root, struct arena *arena,
+			    const struct process_info *process);
+
+/* False if it is gone. */
+bool read_process(struct sysroot *root, struct arena *arena, int pid, bool command_line,
+		  struct process_info *process);
+
+/* NULL if it is gone. */
+const char *read_thread_name(struct sysroot *root, struct arena *arena, int pid, int tid);
+
+#endif
