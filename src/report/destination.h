@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Where a report's bytes go: a file, a series of files, a pipe or standard output. */
+#ifndef WAKETOP_REPORT_DESTINATION_H
+#define WAKETOP_REPORT_DESTINATION_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "util/error.h"
+
+enum destination_use {
+	DESTINATION_ONCE, /* each write replaces the file's contents */
+	DESTINATION_STREAM, /* the first write does, and the others follow it */
+	DESTINATION_SERIES, /* each write makes a file, named after its time */
+};
+
+struct destination;
+
+/* `path` is copied; "-" is standard output. It changes no file and leaves none behind. */
+struct destination *destination_open(const char *path, enum destination_use use,
+				     struct error *error);
+
+/* `started` is in seconds since the epoch, or 0 for now. Returns 0 or a negative errno value. */
+int destination_write(struct destination *destination, const char *bytes, size_t size,
+		      int64_t started, struct error *error);
+
+/* Valid until the next write; NULL for standard output or before any. */
+const char *destination_last_path(const struct destination *destination);
+
+void destination_close(struct destination *destination);
+
+#endif

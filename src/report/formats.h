@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The formats behind report.h. Each writes one window to a stream in memory. */
+#ifndef WAKETOP_REPORT_FORMATS_H
+#define WAKETOP_REPORT_FORMATS_H
+
+#include <stdio.h>
+
+#include "view/view.h"
+
+typedef void renderer(FILE *out, const struct view *view);
+
+renderer render_text;
+renderer render_markdown;
+renderer render_json;
+
+#endif

@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "report/outline.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "util/i18n.h"
+#include "view/format.h"
+
+static void move_findings(struct page *from, struct page *to)
+{
+	for (size_t i = 0; i < from->table_count; i++) {
+		struct table *table = from->tables[i];
+
+		if (strcmp(table->key, "findings") != 0)
+			continue;
+		from->table_count--;
+		for (size_t j = i; j < from->table_count; j++)
+			from->tables[j] = from->tables[j + 1];
+		*ARENA_PUSH(to->arena, to->tables, to->table_count) = table;
+		for (size_t j = to->table_count - 1; j > 0; j--)
+			to->tables[j] = to->tables[j - 1];
+		to->tables[0] = table;
+		return;
+	}
+}
+
+struct outline build_outline(const struct view *view)
+{
+	struct outline outline = { .summary = view_summary(view) };
+
+	for (size_t i = 0; i < view_page_count(); i++) {
+		if (!view_page_applies(view->result, i))
+			continue;
+		struct page *page = view_page(view, i);
+		move_findings(page, outline.summary);
+		*ARENA_PUSH(view->arena, outline.pages, outline.page_count) = page;
+	}
+	return outline;
+}
+
+static unsigned deepest_level_that_fits(const struct table *table, size_t row_limit)
+{
+	size_t count = 0;
+
+	for (unsigned depth = 0; count < table->row_count; depth++) {
+		const size_t above = count;
+
+		for (size_t i = 0; i < table->row_count; i++)
+			count += table->rows[i].depth == depth;
+		if (count > row_limit)
+			return above ? depth - 1 : depth;
+	}
+	return UINT_MAX;
+}
+
+struct excerpt take_excerpt(const struct table *table, size_t row_limit)
+{
+	struct arena *arena = table->arena;
+	struct excerpt excerpt = { .table = table };
+
+	if (table->style == TABLE_PROSE || table->style == TABLE_FACTS)
+		row_limit = table->row_count;
+	for (size_t i = 0; i < table->column_count; i++) {
+		if (!table_column_is_empty(table, i))
+			*ARENA_PUSH(arena, excerpt.columns, excerpt.column_count) = i;
+	}
+
+	const unsigned deepest = deepest_level_that_fits(table, row_limit);
+	for (size_t i = 0; i < table->row_count && excerpt.row_count < row_limit; i++) {
+		if (table->rows[i].depth <= deepest)
+			*ARENA_PUSH(arena, excerpt.rows, excerpt.row_count) = &table->rows[i];
+	}
+
+	const size_t omitted = table->row_count - excerpt.row_count;
+	if (omitted)
+		excerpt.omission = arena_printf(
+			arena,
+			P_("%zu more row is left out; --json gives every figure.",
+			   "%zu more rows are left out; --json gives every figure.", omitted),
+			omitted);
+	return excerpt;
+}
+
+bool table_is_blank(const struct table *table)
+{
+	return !table->row_count && !table->note;
+}
+
+bool column_is_numeric(const struct column *column)
+{
+	return column->unit != UNIT_TEXT && column->unit != UNIT_SERIES;
+}
+
+const char *prose_cell(const struct table *table, const struct row *row, size_t column, bool ascii)
+{
+	const struct cell *cell = &row->cells[column];
+
+	if (cell_is_empty(cell))
+		return NULL;
+	if (cell->unit == UNIT_TEXT)
+		return cell->text;
+	return arena_printf(table->arena, "%s: %s", table->columns[column].title,
+			    format_cell(table->arena, cell, ascii));
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a report for people holds, in any format. All of it lives in the view's arena. */
+#ifndef WAKETOP_REPORT_OUTLINE_H
+#define WAKETOP_REPORT_OUTLINE_H
+
+#include "view/view.h"
+
+/* What text and Markdown show of a table: they are pasted into bugs and mails. */
+#define BRIEF_ROW_LIMIT 40
+
+struct outline {
+	struct page *summary; /* with the findings, if there are any, as its first table */
+	struct page **pages; /* those that apply */
+	size_t page_count;
+};
+
+struct outline build_outline(const struct view *view);
+
+/* The part of a table that is drawn. */
+struct excerpt {
+	const struct table *table;
+	size_t *columns; /* the indexes of those that are not empty */
+	size_t column_count;
+	const struct row **rows;
+	size_t row_count;
+	const char *omission; /* a line that says how many rows were left out, or NULL */
+};
+
+/* A tree that is too long loses its deepest levels first. Prose and facts are never cut. */
+struct excerpt take_excerpt(const struct table *table, size_t row_limit);
+
+/* A table with no rows and no note has nothing to say. */
+bool table_is_blank(const struct table *table);
+
+/* Text and small charts start at the left; numbers end at the right. */
+bool column_is_numeric(const struct column *column);
+
+/* One of the cells that follow the first in a row of prose; NULL if it is empty. */
+const char *prose_cell(const struct table *table, const struct row *row, size_t column, bool ascii);
+
+#endif

@@ -1,0 +1,199 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The report as plain text, for a pipe, a log or a mail. */
+#include <langinfo.h>
+#include <stdlib.h>
+#include <string.h>
+#include <uniconv.h>
+
+#include "report/formats.h"
+#include "report/outline.h"
+#include "util/alloc.h"
+#include "util/text.h"
+#include "view/format.h"
+
+#define PROSE_WIDTH 78
+#define NAME_WIDTH 48 /* the most that a column takes, */
+#define LAST_WIDTH 120 /* unless nothing follows it */
+#define GAP 2
+#define ELLIPSIS "..."
+
+struct writer {
+	FILE *out;
+	struct arena *arena;
+	bool ascii;
+	size_t owed; /* spaces, written only if something follows them on the line */
+};
+
+static const char *encode(const struct writer *writer, const char *text)
+{
+	if (!writer->ascii)
+		return text;
+
+	char *ascii = u8_strconv_to_encoding((const uint8_t *)text, "ASCII", iconveh_question_mark);
+	if (!ascii)
+		out_of_memory();
+	text = arena_strdup(writer->arena, ascii);
+	free(ascii);
+	return text;
+}
+
+static void put(struct writer *writer, const char *text)
+{
+	size_t length = strlen(text);
+	size_t trailing = 0;
+
+	while (trailing < length && text[length - trailing - 1] == ' ')
+		trailing++;
+	length -= trailing;
+	if (length) {
+		fprintf(writer->out, "%*s%.*s", (int)writer->owed, "", (int)length, text);
+		writer->owed = 0;
+	}
+	writer->owed += trailing;
+}
+
+static void end_line(struct writer *writer)
+{
+	fputc('\n', writer->out);
+	writer->owed = 0;
+}
+
+/* A word is never split: it may be a path that the reader will copy. */
+static void write_paragraph(struct writer *writer, const char *lead, const char *text)
+{
+	char *rest = arena_strdup(writer->arena, encode(writer, text));
+	const size_t indent = strlen(lead);
+	size_t used = indent;
+
+	put(writer, lead);
+	for (const char *word; (word = strsep(&rest, " "));) {
+		const size_t width = text_width(word);
+
+		if (used > indent && used + width > PROSE_WIDTH) {
+			end_line(writer);
+			writer->owed = used = indent;
+		}
+		put(writer, word);
+		writer->owed++;
+		used += width + 1;
+	}
+	end_line(writer);
+}
+
+static void write_prose(struct writer *writer, const struct table *table)
+{
+	for (size_t i = 0; i < table->row_count; i++) {
+		const char *lead = "  * ";
+
+		for (size_t column = 0; column < table->column_count; column++) {
+			const char *text =
+				prose_cell(table, &table->rows[i], column, writer->ascii);
+
+			if (!text)
+				continue;
+			write_paragraph(writer, lead, text);
+			lead = "    ";
+		}
+	}
+}
+
+static const char *shorten(struct arena *arena, const char *text, size_t width)
+{
+	if (text_width(text) <= width)
+		return text;
+	return arena_printf(arena, "%.*s" ELLIPSIS, (int)text_fit(text, width - strlen(ELLIPSIS)),
+			    text);
+}
+
+/* The column's title, then its cells, all of one width. */
+static const char **lay_out_column(const struct writer *writer, const struct excerpt *excerpt,
+				   size_t place)
+{
+	struct arena *arena = writer->arena;
+	const size_t index = excerpt->columns[place];
+	const struct column *column = &excerpt->table->columns[index];
+	const size_t limit = place + 1 == excerpt->column_count ? LAST_WIDTH : NAME_WIDTH;
+	const bool is_facts = excerpt->table->style == TABLE_FACTS;
+	const char **lines = ARENA_NEW(arena, const char *, excerpt->row_count + 1);
+	size_t width = 0;
+
+	lines[0] = is_facts ? "" : column->title;
+	for (size_t i = 0; i < excerpt->row_count; i++) {
+		const struct row *row = excerpt->rows[i];
+
+		lines[i + 1] = arena_printf(arena, "%*s%s", place ? 0 : (int)row->depth * GAP, "",
+					    format_cell(arena, &row->cells[index], writer->ascii));
+	}
+	for (size_t i = 0; i <= excerpt->row_count; i++) {
+		lines[i] = encode(writer, lines[i]);
+		if (!is_facts)
+			lines[i] = shorten(arena, lines[i], limit);
+		if (text_width(lines[i]) > width)
+			width = text_width(lines[i]);
+	}
+	for (size_t i = 0; i <= excerpt->row_count; i++) {
+		const int padding = (int)(width - text_width(lines[i]));
+
+		lines[i] = column_is_numeric(column)
+				   ? arena_printf(arena, "%*s%s", padding, "", lines[i])
+				   : arena_printf(arena, "%s%*s", lines[i], padding, "");
+	}
+	return lines;
+}
+
+static void write_grid(struct writer *writer, const struct table *table)
+{
+	const struct excerpt excerpt = take_excerpt(table, BRIEF_ROW_LIMIT);
+	const char ***columns = ARENA_NEW(writer->arena, const char **, excerpt.column_count);
+
+	for (size_t i = 0; i < excerpt.column_count; i++)
+		columns[i] = lay_out_column(writer, &excerpt, i);
+	for (size_t line = table->style == TABLE_FACTS; line <= excerpt.row_count; line++) {
+		for (size_t i = 0; i < excerpt.column_count; i++) {
+			writer->owed += GAP;
+			put(writer, columns[i][line]);
+		}
+		end_line(writer);
+	}
+	if (excerpt.omission)
+		write_paragraph(writer, "  ", excerpt.omission);
+}
+
+static void write_page(struct writer *writer, const struct page *page, const char *title)
+{
+	title = encode(writer, title);
+	fprintf(writer->out, "%s\n", title);
+	for (size_t i = text_width(title); i > 0; i--)
+		fputc('=', writer->out);
+	fputs("\n\n", writer->out);
+
+	for (size_t i = 0; i < page->table_count; i++) {
+		const struct table *table = page->tables[i];
+
+		if (table_is_blank(table))
+			continue;
+		write_paragraph(writer, "", table->title);
+		if (table->note)
+			write_paragraph(writer, "  ", table->note);
+		if (table->style == TABLE_PROSE)
+			write_prose(writer, table);
+		else if (table->row_count)
+			write_grid(writer, table);
+		end_line(writer);
+	}
+}
+
+void render_text(FILE *out, const struct view *view)
+{
+	const struct outline outline = build_outline(view);
+	struct writer writer = {
+		.out = out,
+		.arena = view->arena,
+		.ascii = strcmp(nl_langinfo(CODESET), "UTF-8") != 0,
+	};
+
+	write_page(&writer, outline.summary,
+		   arena_printf(view->arena, "%s: %s", PACKAGE_STRING, outline.summary->title));
+	for (size_t i = 0; i < outline.page_count; i++)
+		write_page(&writer, outline.pages[i], outline.pages[i]->title);
+}
