@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A value of the system that can be read and changed, whichever way the kernel offers it. */
+#ifndef WAKETOP_SYS_SETTING_H
+#define WAKETOP_SYS_SETTING_H
+
+#include "sys/sysroot.h"
+
+#define SETTING_VALUE_SIZE 256
+
+enum setting_kind {
+	SETTING_FILE, /* the target is a path; of a list such as "a [b] c", the value is "b" */
+	SETTING_WIFI_POWER_SAVE, /* an interface's index; "on" or "off" */
+	SETTING_WAKE_ON_LAN, /* an interface's index; ethtool's letters, or "d" */
+	SETTING_BLUETOOTH, /* an adapter's number; "up" or "down" */
+	SETTING_KIND_COUNT,
+};
+
+struct setting {
+	enum setting_kind kind;
+	const char *target;
+};
+
+/* These return 0 or a negative errno value. */
+int setting_read(struct sysroot *root, struct setting setting, char value[SETTING_VALUE_SIZE]);
+int setting_write(struct sysroot *root, struct setting setting, const char *value);
+
+/*
+ * A number that changes, within one boot, when another device takes the place of this one.
+ * Only for this machine. 0 for a setting of the whole system, and for one that is gone.
+ */
+uint64_t setting_identity(struct setting setting);
+
+/* The name in stored files. */
+const char *setting_kind_key(enum setting_kind kind);
+
+#endif

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The only way that a setting is changed: its old value is on disk before the write. Lasting
+ * changes stay until journal_undo(). Temporary ones are put back by journal_end_temporary() or,
+ * if their process dies, by the next journal_recover(). Failures are negative errno values.
+ */
+#ifndef WAKETOP_TUNE_JOURNAL_H
+#define WAKETOP_TUNE_JOURNAL_H
+
+#include "sys/setting.h"
+
+enum change_outcome {
+	CHANGE_DONE,
+	CHANGE_NOT_NEEDED, /* it had that value already */
+	CHANGE_FAILED, /* see `failure` */
+	CHANGE_IGNORED, /* the write succeeded, and `found` was read back */
+	CHANGE_OVERRULED, /* not put back: someone else has set `found` since */
+	CHANGE_GONE, /* not put back: the device was removed or replaced */
+};
+
+struct change {
+	const char *id; /* for messages */
+	struct setting setting;
+	const char *value;
+
+	/* The journal fills these in. */
+	enum change_outcome outcome;
+	int failure; /* an errno value */
+	const char *before; /* NULL if it could not be read */
+	const char *found;
+};
+
+/* What was put back, newest first. */
+struct restoration {
+	struct change *changes;
+	size_t count;
+	size_t stale_count; /* changes of an earlier boot, which were dropped */
+};
+
+struct journal;
+
+/* Touches nothing yet: the directory is made by the first change. Borrows `root`. */
+struct journal *journal_new(struct sysroot *root, const char *state_directory);
+/* Ends a temporary scope that is still open. */
+void journal_free(struct journal *journal);
+
+/*
+ * Makes lasting changes, each to a different setting. An error means that none was made;
+ * otherwise each has its own outcome, with strings in `arena`.
+ */
+int journal_apply(struct journal *journal, struct arena *arena, struct change *changes,
+		  size_t count, struct error *error);
+/* A change that could not be put back (CHANGE_FAILED, CHANGE_IGNORED) stays in the journal. */
+int journal_undo(struct journal *journal, struct arena *arena, struct restoration *restoration,
+		 struct error *error);
+
+/* One process at a time has the scope; others get EBUSY, for lasting changes too. */
+int journal_begin_temporary(struct journal *journal, struct error *error);
+/* Changes a file under /sys. An error if the write fails or has no effect. */
+int journal_set_temporary(struct journal *journal, const char *path, const char *value,
+			  struct error *error);
+/* Puts every first value back, whatever has been set since. An error if one would not go back. */
+int journal_end_temporary(struct journal *journal, struct error *error);
+
+/* Ends the temporary scope of a process that died. With none, it creates and writes nothing. */
+int journal_recover(struct journal *journal, struct arena *arena, struct restoration *restoration,
+		    struct error *error);
+
+#endif
