@@ -1,0 +1,340 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "tui/commands.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "tui/terminal.h"
+#include "util/alloc.h"
+#include "util/i18n.h"
+#include "util/text.h"
+
+static struct screen_request request(enum screen_request_kind kind)
+{
+	return (struct screen_request){ .kind = kind };
+}
+
+void close_details(struct screen *screen, size_t keep)
+{
+	while (screen->detail_count > keep)
+		place_clear(&screen->details[--screen->detail_count]);
+	screen_spoil(screen, STALE_PAGE);
+}
+
+static void open_detail(struct screen *screen, const char *row_id)
+{
+	/* Tasks wake each other in circles; the trail does not go round with them. */
+	for (size_t i = 0; i < screen->detail_count; i++) {
+		if (strcmp(screen->details[i].detail_id, row_id) == 0) {
+			close_details(screen, i + 1);
+			return;
+		}
+	}
+	screen->details =
+		xreallocarray(screen->details, screen->detail_count + 1, sizeof(struct place));
+	screen->details[screen->detail_count++] = (struct place){ .detail_id = xstrdup(row_id) };
+	screen_spoil(screen, STALE_PAGE);
+}
+
+static void show_tab(struct screen *screen, size_t page)
+{
+	close_details(screen, 0);
+	screen->in_help = false;
+	screen->tab = page;
+}
+
+static void step_tab(struct screen *screen, size_t step)
+{
+	size_t page = screen->tab;
+
+	do
+		page = (page + step) % view_page_count();
+	while (!screen_has_tab(screen, page));
+	show_tab(screen, page);
+}
+
+static void pick_tab(struct screen *screen, int position)
+{
+	for (size_t page = 0; page < view_page_count(); page++) {
+		if (screen_has_tab(screen, page) && position-- == 0) {
+			show_tab(screen, page);
+			return;
+		}
+	}
+}
+
+static void set_filter(struct screen *screen, const char *text)
+{
+	struct place *place = screen_place(screen);
+
+	text_copy(place->filter, sizeof(place->filter), text);
+	place->viewport.top = 0;
+	screen_spoil(screen, STALE_SHEET);
+}
+
+static bool go_back(struct screen *screen)
+{
+	if (screen_place(screen)->filter[0])
+		set_filter(screen, "");
+	else if (screen->in_help)
+		screen->in_help = false;
+	else if (screen->detail_count)
+		close_details(screen, screen->detail_count - 1);
+	else
+		return false;
+	screen_spoil(screen, STALE_PAGE);
+	return true;
+}
+
+static struct screen_request enter(struct screen *screen)
+{
+	struct place *place = screen_place(screen);
+	const struct line *line = place_line(place, &screen->sheet);
+
+	if (!line || line->row->action == ROW_INERT)
+		return request(SCREEN_NOTHING);
+	place_select(place, &screen->sheet, place->viewport.cursor);
+	if (line->row->action == ROW_OPENS_DETAIL) {
+		open_detail(screen, line->row->id);
+		return request(SCREEN_NOTHING);
+	}
+	screen->wants_next = true;
+	return (struct screen_request){ .kind = SCREEN_TOGGLE, .row_id = place->followed_row };
+}
+
+/* A second click opens a row. It never toggles one: a stray click must not change the machine. */
+static void pick_line(struct screen *screen, int line)
+{
+	struct place *place = screen_place(screen);
+
+	if (line == place->viewport.cursor &&
+	    screen->sheet.lines[line].row->action == ROW_OPENS_DETAIL)
+		enter(screen);
+	else
+		place_select(place, &screen->sheet, line);
+}
+
+/* The list that holds the cursor, or else the page's first. Says so if there is none. */
+static const struct block *current_list(struct screen *screen)
+{
+	const struct line *line = place_line(screen_place(screen), &screen->sheet);
+
+	if (line && line->block->table->style == TABLE_LIST)
+		return line->block;
+	for (size_t i = 0; i < screen->sheet.block_count; i++) {
+		const struct block *block = &screen->sheet.blocks[i];
+
+		if (block->table->style == TABLE_LIST && block->grid.column_count)
+			return block;
+	}
+	string_replace(&screen->message, _("This page has no list to sort or filter."));
+	screen->message_tone = TONE_PLAIN;
+	return NULL;
+}
+
+/* Choosing the sorted column again inverts it. */
+static void sort_by(struct screen *screen, const struct block *block, size_t column)
+{
+	struct place *place = screen_place(screen);
+	struct table *table = block->table;
+	const char *key = table->columns[column].key;
+	const bool reversed =
+		table->sorted_by && strcmp(table->sorted_by, key) == 0 && !table->reversed;
+
+	if (table->style != TABLE_LIST)
+		return;
+	place_set_sorting(place, table->key, key, reversed);
+	/* The head of the new order is what was asked for. */
+	if (block->shown_rows) {
+		table_sort(table, key, reversed);
+		place_keep_line(place, &screen->sheet, block->header_line + 1);
+	}
+	screen_spoil(screen, STALE_SHEET);
+}
+
+static void step_sorting(struct screen *screen, int step)
+{
+	const struct block *block = current_list(screen);
+	const int count = block ? (int)block->grid.column_count : 0;
+	int next = 0;
+
+	for (int i = 0; i < count; i++) {
+		if (grid_is_sorted_by(&block->grid, &block->grid.columns[i]))
+			next = (i + step + count) % count;
+	}
+	if (count)
+		sort_by(screen, block, block->grid.columns[next].index);
+}
+
+static void shift(struct screen *screen, int step)
+{
+	struct place *place = screen_place(screen);
+	bool possible = step < 0 && place->shift > 0;
+
+	for (size_t i = 0; i < screen->sheet.block_count; i++)
+		possible |= step > 0 && screen->sheet.blocks[i].grid.lacks;
+	place->shift += possible ? step : 0;
+	screen_spoil(screen, STALE_SHEET);
+}
+
+static void regroup(struct screen *screen)
+{
+	struct view_options *view = &screen->options.view;
+
+	view->grouping = (view->grouping + 1) % GROUPING_COUNT;
+	close_details(screen, 0);
+	place_rewind(&screen->tabs[screen->tab]);
+}
+
+static void toggle_pause(struct screen *screen)
+{
+	screen->paused = !screen->paused;
+	screen->wants_next = false;
+	if (screen->held) {
+		result_free(screen->result);
+		screen->result = screen->held;
+		screen->held = NULL;
+		screen->history = screen->full_history;
+		screen_spoil(screen, STALE_PAGE);
+	}
+}
+
+static void move_cursor(struct screen *screen, struct action action)
+{
+	struct place *place = screen_place(screen);
+	const struct sheet *sheet = &screen->sheet;
+	const int page = MAX(sheet->options.height - 2, 1);
+
+	if (action.command == COMMAND_UP || action.command == COMMAND_DOWN)
+		place_step(place, sheet, action.command == COMMAND_UP ? -1 : 1);
+	else if (action.command == COMMAND_PAGE_UP || action.command == COMMAND_PAGE_DOWN)
+		place_scroll(place, sheet, action.command == COMMAND_PAGE_UP ? -page : page, true);
+	else if (action.command == COMMAND_LAST)
+		place_scroll(place, sheet, sheet->line_count, true);
+	else
+		place_scroll(place, sheet, action.argument, false);
+}
+
+struct screen_request run_action(struct screen *screen, struct action action)
+{
+	struct place *place = screen_place(screen);
+
+	switch (action.command) {
+	case COMMAND_NONE:
+		break;
+	case COMMAND_NEXT_TAB:
+		step_tab(screen, 1);
+		break;
+	case COMMAND_PREVIOUS_TAB:
+		step_tab(screen, view_page_count() - 1);
+		break;
+	case COMMAND_TAB:
+		pick_tab(screen, action.argument);
+		break;
+	case COMMAND_UP:
+	case COMMAND_DOWN:
+	case COMMAND_PAGE_UP:
+	case COMMAND_PAGE_DOWN:
+	case COMMAND_LAST:
+	case COMMAND_SCROLL:
+		move_cursor(screen, action);
+		break;
+	case COMMAND_FIRST:
+		place_rewind(place);
+		place_settle(place, &screen->sheet);
+		break;
+	case COMMAND_LEFT:
+	case COMMAND_RIGHT:
+		shift(screen, action.command == COMMAND_LEFT ? -1 : 1);
+		break;
+	case COMMAND_PICK:
+		pick_line(screen, action.argument);
+		break;
+	case COMMAND_ENTER:
+		return enter(screen);
+	case COMMAND_BACK:
+		go_back(screen);
+		break;
+	case COMMAND_ESCAPE:
+		return request(go_back(screen) ? SCREEN_NOTHING : SCREEN_QUIT);
+	case COMMAND_SORT_LEFT:
+	case COMMAND_SORT_RIGHT:
+		step_sorting(screen, action.command == COMMAND_SORT_LEFT ? -1 : 1);
+		break;
+	case COMMAND_REVERSE:
+		step_sorting(screen, 0);
+		break;
+	case COMMAND_SORT_BY:
+		sort_by(screen, screen->sheet.lines[action.argument].block, action.column);
+		break;
+	case COMMAND_FILTER:
+		if (place->filter[0] || current_list(screen)) {
+			screen->prompt.kind = PROMPT_FILTER;
+			text_copy(screen->prompt.text, sizeof(screen->prompt.text), place->filter);
+		}
+		break;
+	case COMMAND_REGROUP:
+		regroup(screen);
+		break;
+	case COMMAND_FOLD:
+		place->unfolded = !place->unfolded;
+		place_rewind(place);
+		screen_spoil(screen, STALE_SHEET);
+		break;
+	case COMMAND_PAUSE:
+		toggle_pause(screen);
+		break;
+	case COMMAND_REFRESH:
+		screen->wants_next = true;
+		return request(SCREEN_REFRESH);
+	case COMMAND_PERIOD:
+		screen->prompt = (struct prompt){ .kind = PROMPT_PERIOD };
+		break;
+	case COMMAND_REDRAW:
+		terminal_reset();
+		break;
+	case COMMAND_HELP:
+		screen->in_help = !screen->in_help;
+		place_clear(&screen->help);
+		screen_spoil(screen, STALE_PAGE);
+		break;
+	case COMMAND_QUIT:
+		return request(SCREEN_QUIT);
+	}
+	return request(SCREEN_NOTHING);
+}
+
+static struct screen_request accept_period(struct screen *screen)
+{
+	double seconds;
+
+	if (!screen->prompt.text[0])
+		return request(SCREEN_NOTHING);
+	if (!parse_period(screen->prompt.text, &seconds)) {
+		free(screen->message);
+		screen->message = xasprintf(_("'%s' is no period: give seconds, from %g to %g."),
+					    screen->prompt.text, SHORTEST_PERIOD, LONGEST_PERIOD);
+		screen->message_tone = TONE_BAD;
+		return request(SCREEN_NOTHING);
+	}
+	screen->options.period_seconds = seconds;
+	return (struct screen_request){ .kind = SCREEN_SET_PERIOD, .period_seconds = seconds };
+}
+
+struct screen_request run_key(struct screen *screen, int key)
+{
+	const enum prompt_kind kind = screen->prompt.kind;
+	const enum prompt_outcome outcome =
+		kind == PROMPT_NONE ? PROMPT_PASSED : prompt_edit(&screen->prompt, key);
+
+	if (outcome != PROMPT_EDITED)
+		screen->prompt.kind = PROMPT_NONE;
+	if (outcome == PROMPT_PASSED)
+		return run_action(screen, action_of_key(key));
+	if (kind == PROMPT_FILTER)
+		set_filter(screen, outcome == PROMPT_CANCELLED ? "" : screen->prompt.text);
+	else if (outcome == PROMPT_ACCEPTED)
+		return accept_period(screen);
+	return request(SCREEN_NOTHING);
+}

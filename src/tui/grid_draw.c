@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "tui/grid.h"
+#include "view/format.h"
+
+enum tone cell_tone(const struct row *row, const struct cell *cell)
+{
+	return cell->tone == TONE_PLAIN ? row->tone : cell->tone;
+}
+
+/* Moves from the start of one column to the start of the next. */
+static void advance(const struct grid *grid, size_t index, struct pen *pen)
+{
+	pen->x += grid->columns[index].width + grid->gap;
+	if (index + 1 == grid->frozen) {
+		pen->left = pen->x;
+		pen->x -= grid->offset;
+	}
+}
+
+static void start(const struct grid *grid, struct pen *pen)
+{
+	pen->left = pen->x;
+	pen->x -= grid->frozen ? 0 : grid->offset;
+}
+
+static void draw_title(const struct grid *grid, const struct grid_column *column, struct pen pen,
+		       int line)
+{
+	const struct glyphs *glyphs = &pen.canvas->theme.glyphs;
+	const bool sorted = grid_is_sorted_by(grid, column);
+	const int figures =
+		column->bar_width ? column->number_width + column->unit_width : column->width;
+	const int from = pen.x;
+
+	if (!column->textual)
+		pen.x += MAX(figures - column->title_width, 0);
+	pen_write(&pen, sorted ? STYLE_SORTED : STYLE_HEADING,
+		  grid->table->columns[column->index].title);
+	if (sorted)
+		pen_write(&pen, STYLE_SORTED,
+			  column->textual == grid->table->reversed ? glyphs->falling
+								   : glyphs->rising);
+	pen.x = from + column->width + 1;
+	pen_mark(&pen, from, (struct action){ COMMAND_SORT_BY, line, (int)column->index });
+}
+
+void grid_draw_header(const struct grid *grid, struct pen pen, int line)
+{
+	const struct glyphs *glyphs = &pen.canvas->theme.glyphs;
+	struct pen edge = canvas_pen(pen.canvas, pen.y, 0);
+
+	pen_fill(edge, STYLE_HEADING);
+	if (grid->offset)
+		pen_write(&edge, STYLE_SORTED, glyphs->before);
+	edge.x = edge.right - 1;
+	if (grid->lacks)
+		pen_write(&edge, STYLE_SORTED, glyphs->beyond);
+	start(grid, &pen);
+	for (size_t i = 0; i < grid->column_count; i++) {
+		if (grid->columns[i].shown) {
+			draw_title(grid, &grid->columns[i], pen, line);
+			advance(grid, i, &pen);
+		}
+	}
+}
+
+static void draw_bar(const struct grid_column *column, struct pen *pen, double value,
+		     enum tone tone)
+{
+	const struct glyphs *glyphs = &pen->canvas->theme.glyphs;
+	const double share = fmin(fmax(value / column->bar_scale, 0), 1);
+	const int filled = (int)lround(share * column->bar_width);
+
+	pen_repeat(pen,
+		   tone == TONE_PLAIN || tone == TONE_STRONG ? STYLE_ACCENT : style_of_tone(tone),
+		   glyphs->bar, filled);
+	pen_repeat(pen, STYLE_FAINT, glyphs->track, column->bar_width - filled);
+}
+
+static void draw_figure(const struct grid_column *column, struct pen pen, const struct cell *cell,
+			enum tone tone)
+{
+	const struct quantity quantity =
+		format_quantity(cell->unit, cell->figure, pen.canvas->theme.ascii);
+	const int figures = column->number_width + column->unit_width;
+	const int end = pen.x + (column->bar_width || column->textual ? figures : column->width);
+	const bool nothing = cell->figure.value == 0;
+
+	pen.x = end - column->unit_width - (int)strlen(quantity.number);
+	pen_write(&pen, nothing ? STYLE_QUIET : style_of_tone(tone), quantity.number);
+	pen.x += cell->unit != UNIT_SHARE;
+	pen_write(&pen, STYLE_QUIET, quantity.unit);
+	pen.x = end + 1;
+	if (column->bar_width)
+		draw_bar(column, &pen, cell->figure.value, tone);
+}
+
+static void draw_series(struct pen pen, struct series series, enum tone tone)
+{
+	const struct theme *theme = &pen.canvas->theme;
+	const char *marks = format_sparkline(pen.canvas->arena, series, theme->ascii);
+	const int from = pen.x;
+
+	pen_write(&pen, tone == TONE_PLAIN ? STYLE_ACCENT : style_of_tone(tone), marks);
+	/* Without its empty places, a histogram's one peak could stand anywhere. */
+	for (size_t i = 0; !theme->ascii && i < series.count; i++) {
+		pen.x = from + (int)i;
+		if (series.values[i] <= 0)
+			pen_write(&pen, STYLE_FAINT, theme->glyphs.track);
+	}
+}
+
+static void draw_cell(const struct grid_column *column, struct pen pen, const struct row *row)
+{
+	const struct cell *cell = &row->cells[column->index];
+	const enum tone tone = cell_tone(row, cell);
+	int indent = column->index == 0 ? GRID_INDENT * (int)row->depth : 0;
+
+	if (cell->text) {
+		if (!column->textual)
+			indent = MAX((column->bar_width ? column->number_width + column->unit_width
+							: column->width) -
+					     width_of(cell->text),
+				     0);
+		pen.x += indent;
+		pen_write_within(&pen, style_of_tone(tone), cell->text, column->width - indent);
+	} else if (cell->series.count) {
+		draw_series(pen, cell->series, tone);
+	} else if (figure_present(cell->figure)) {
+		draw_figure(column, pen, cell, tone);
+	}
+}
+
+void grid_draw_row(const struct grid *grid, struct pen pen, const struct row *row)
+{
+	start(grid, &pen);
+	for (size_t i = 0; i < grid->column_count; i++) {
+		if (grid->columns[i].shown) {
+			draw_cell(&grid->columns[i], pen, row);
+			advance(grid, i, &pen);
+		}
+	}
+}

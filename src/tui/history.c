@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "tui/history.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "util/i18n.h"
+#include "view/format.h"
+
+#define LABEL_WIDTH 8
+#define LEVELS 8
+
+void history_add(struct history *history, const struct result *result)
+{
+	const struct figure rate = figure_per(result->wakeups, result->seconds);
+	const size_t at = history->count % HISTORY_LENGTH;
+
+	if (!figure_present(rate))
+		return;
+	history->rates[at] = (float)rate.value;
+	history->seconds[at] = (float)result->seconds;
+	history->count++;
+}
+
+static size_t slot_of(const struct history *history, int age)
+{
+	return (history->count - 1 - age) % HISTORY_LENGTH;
+}
+
+static void draw_label(struct pen *pen, const char *label)
+{
+	pen->x += MAX(LABEL_WIDTH - width_of(label), 0);
+	pen_write_within(pen, STYLE_QUIET, label, LABEL_WIDTH);
+	pen_write(pen, STYLE_FAINT, pen->canvas->theme.glyphs.axis);
+}
+
+void history_draw(const struct history *history, struct pen pen, int rows)
+{
+	const struct theme *theme = &pen.canvas->theme;
+	struct arena *arena = pen.canvas->arena;
+	const int width = MIN(pen.right - pen.x - LABEL_WIDTH - 1, HISTORY_LENGTH);
+	const int shown = (int)MIN(history->count, (size_t)MAX(width, 0));
+	double peak = 0;
+	double seconds = 0;
+
+	for (int age = 0; age < shown; age++) {
+		peak = fmax(peak, history->rates[slot_of(history, age)]);
+		seconds += history->seconds[slot_of(history, age)];
+	}
+	for (int row = 0; shown && row < rows; row++, pen.y++) {
+		const bool bottom = row == rows - 1;
+		struct pen line = pen;
+		const char *label = "";
+
+		if (row == 0)
+			label = arena_printf(arena, _("%.0f/s"), peak);
+		else if (bottom)
+			label = arena_printf(arena, "-%s",
+					     format_figure(arena, UNIT_SECONDS,
+							   figure_measured(seconds), theme->ascii));
+		draw_label(&line, label);
+		pen_repeat(&line, STYLE_FAINT, bottom ? theme->glyphs.track : " ", width - shown);
+		for (int age = shown; age-- > 0;) {
+			const double share =
+				peak > 0 ? history->rates[slot_of(history, age)] / peak : 0;
+			const int level =
+				(int)ceil(share * rows * LEVELS) - (rows - 1 - row) * LEVELS;
+
+			pen_repeat(&line, STYLE_ACCENT,
+				   theme->glyphs.levels[MAX(MIN(level, LEVELS), 0)], 1);
+		}
+	}
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The wakeup rate of past windows, as a chart. */
+#ifndef WAKETOP_TUI_HISTORY_H
+#define WAKETOP_TUI_HISTORY_H
+
+#include "model/result.h"
+#include "tui/canvas.h"
+
+#define HISTORY_LENGTH 400
+
+struct history {
+	float rates[HISTORY_LENGTH]; /* a ring */
+	float seconds[HISTORY_LENGTH];
+	size_t count; /* of all that were ever added */
+};
+
+void history_add(struct history *history, const struct result *result);
+
+/* From the pen to its right limit, and `rows` down. The latest window is on the right. */
+void history_draw(const struct history *history, struct pen pen, int rows);
+
+#endif

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "tui/keys.h"
+
+#include <curses.h>
+
+#include "tui/terminal.h"
+#include "util/i18n.h"
+
+/* clang-format off */
+static const struct binding bindings[] = {
+	{ COMMAND_NEXT_TAB, { '\t' }, "Tab", N_("Next tab") },
+	{ COMMAND_PREVIOUS_TAB, { KEY_BTAB }, "Shift-Tab", N_("Previous tab") },
+	{ COMMAND_UP, { KEY_UP, 'k' }, "Up k", N_("Row above") },
+	{ COMMAND_DOWN, { KEY_DOWN, 'j' }, "Down j", N_("Row below") },
+	{ COMMAND_PAGE_UP, { KEY_PPAGE }, "PgUp", N_("Page up") },
+	{ COMMAND_PAGE_DOWN, { KEY_NPAGE }, "PgDn", N_("Page down") },
+	{ COMMAND_FIRST, { KEY_HOME }, "Home", N_("Top") },
+	{ COMMAND_LAST, { KEY_END }, "End", N_("Bottom") },
+	{ COMMAND_LEFT, { KEY_LEFT }, "Left", N_("Scroll back") },
+	{ COMMAND_RIGHT, { KEY_RIGHT }, "Right", N_("Show what did not fit") },
+	{ COMMAND_ENTER, { '\r', '\n', KEY_ENTER, ' ' }, "Enter Space", N_("Open or toggle the row") },
+	{ COMMAND_BACK, { KEY_BACKSPACE, DELETE_KEY, '\b' }, "Backspace", N_("Go back") },
+	{ COMMAND_SORT_LEFT, { '<' }, "<", N_("Sort by previous column") },
+	{ COMMAND_SORT_RIGHT, { '>', KEY_F(6) }, "> F6", N_("Sort by next column") },
+	{ COMMAND_REVERSE, { 'i', 'I' }, "i", N_("Invert the order") },
+	{ COMMAND_FILTER, { '/', KEY_F(4) }, "/ F4", N_("Filter the rows") },
+	{ COMMAND_REGROUP, { 'g' }, "g", N_("Process, thread, cgroup") },
+	{ COMMAND_FOLD, { 'f' }, "f", N_("Unfold or fold long text") },
+	{ COMMAND_PAUSE, { 'p' }, "p", N_("Pause or resume") },
+	{ COMMAND_REFRESH, { 'r' }, "r", N_("Refresh now") },
+	{ COMMAND_PERIOD, { 's' }, "s", N_("Set the refresh period") },
+	{ COMMAND_TAB, { '1', '2', '3', '4', '5', '6', '7', '8', '9' }, "1-9", N_("Go to that tab") },
+	{ COMMAND_REDRAW, { CONTROL_KEY('L') }, "Ctrl-L", N_("Redraw") },
+	{ COMMAND_HELP, { '?', 'h', KEY_F(1) }, "? h F1", N_("This help") },
+	{ COMMAND_ESCAPE, { ESCAPE_KEY }, "Esc", N_("Go back, or else quit") },
+	{ COMMAND_QUIT, { 'q', KEY_F(10) }, "q F10", N_("Quit") },
+};
+/* clang-format on */
+
+const struct binding *binding_at(size_t index)
+{
+	return index < COUNT_OF(bindings) ? &bindings[index] : NULL;
+}
+
+struct action action_of_key(int key)
+{
+	for (size_t i = 0; key && i < COUNT_OF(bindings); i++) {
+		for (int j = 0; j < (int)COUNT_OF(bindings[i].keys); j++) {
+			if (bindings[i].keys[j] == key)
+				return (struct action){ .command = bindings[i].command,
+							.argument = j };
+		}
+	}
+	return (struct action){ COMMAND_NONE };
+}

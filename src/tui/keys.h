@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the user can ask for, and the keys that ask. */
+#ifndef WAKETOP_TUI_KEYS_H
+#define WAKETOP_TUI_KEYS_H
+
+#include <stddef.h>
+
+enum command {
+	COMMAND_NONE,
+	COMMAND_NEXT_TAB,
+	COMMAND_PREVIOUS_TAB,
+	COMMAND_TAB, /* the argument counts the tabs on show, from 0 */
+	COMMAND_UP,
+	COMMAND_DOWN,
+	COMMAND_PAGE_UP,
+	COMMAND_PAGE_DOWN,
+	COMMAND_FIRST,
+	COMMAND_LAST,
+	COMMAND_LEFT,
+	COMMAND_RIGHT,
+	COMMAND_ENTER,
+	COMMAND_BACK,
+	COMMAND_ESCAPE,
+	COMMAND_SORT_LEFT,
+	COMMAND_SORT_RIGHT,
+	COMMAND_REVERSE,
+	COMMAND_FILTER,
+	COMMAND_REGROUP,
+	COMMAND_FOLD,
+	COMMAND_PAUSE,
+	COMMAND_REFRESH,
+	COMMAND_PERIOD,
+	COMMAND_REDRAW,
+	COMMAND_HELP,
+	COMMAND_QUIT,
+	/* Only the mouse gives these. */
+	COMMAND_SCROLL, /* by so many lines */
+	COMMAND_PICK, /* a line of the sheet */
+	COMMAND_SORT_BY, /* a header line of the sheet, and a column of its table */
+};
+
+struct action {
+	enum command command;
+	int argument;
+	int column;
+};
+
+struct binding {
+	enum command command;
+	int keys[9];
+	const char *names; /* of the keys, as the help lists them */
+	const char *help; /* not yet translated */
+};
+
+/* NULL past the last. */
+const struct binding *binding_at(size_t index);
+
+/* The argument is the key's place in its binding. */
+struct action action_of_key(int key);
+
+#endif

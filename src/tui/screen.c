@@ -1,0 +1,208 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "tui/screen.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "tui/commands.h"
+#include "tui/frame.h"
+#include "tui/help.h"
+#include "tui/terminal.h"
+#include "util/alloc.h"
+#include "util/i18n.h"
+
+#define WHEEL_LINES 3
+
+static struct page *blank_page(struct arena *arena)
+{
+	struct page *page = ARENA_NEW(arena, struct page, 1);
+
+	page->arena = arena;
+	return page;
+}
+
+/* A task that slept through one window may be back in the next, so its detail stays open. */
+static struct page *detail_page(const struct view *view, struct place *place)
+{
+	struct page *page = view_detail(view, place->detail_id);
+
+	if (page) {
+		string_replace(&place->title, page->title);
+		return page;
+	}
+	page = blank_page(view->arena);
+	table_set_note(page_add_facts(page, "gone", place->title ? place->title : _("Detail")),
+		       _("Nothing was seen of it in this window."));
+	return page;
+}
+
+static void build_page(struct screen *screen)
+{
+	arena_free(screen->page_arena);
+	screen->page_arena = arena_new();
+
+	const struct view view = { screen->page_arena, screen->result, screen->options.view };
+	screen->summary = screen->result ? view_summary(&view) : NULL;
+	if (!screen->result)
+		screen->page = blank_page(view.arena);
+	else if (screen->detail_count)
+		screen->page = detail_page(&view, &screen->details[screen->detail_count - 1]);
+	else if (view_page_applies(screen->result, screen->tab))
+		screen->page = view_page(&view, screen->tab);
+	else
+		screen->page = blank_page(view.arena);
+	if (screen->in_help)
+		screen->page = help_page(view.arena, screen->page, screen->summary);
+	place_sort_page(screen_place(screen), screen->page);
+}
+
+static void build_sheet(struct screen *screen, int height)
+{
+	struct place *place = screen_place(screen);
+
+	arena_free(screen->sheet_arena);
+	screen->sheet_arena = arena_new();
+	screen->sheet = sheet_lay_out(screen->sheet_arena, screen->page,
+				      (struct sheet_options){
+					      .width = screen->canvas.width,
+					      .height = height,
+					      .ascii = screen->canvas.theme.ascii,
+					      .shift = place->shift,
+					      .filter = place->filter,
+					      .unfolded = place->unfolded,
+				      });
+	place_settle(place, &screen->sheet);
+}
+
+/* Draws a frame, but does not yet send it to the terminal. */
+static void compose(struct screen *screen)
+{
+	struct canvas *canvas = &screen->canvas;
+
+	if (screen->staleness >= STALE_PAGE)
+		build_page(screen);
+	canvas_begin(canvas);
+
+	int y = draw_header(screen, 0);
+	y = draw_notes(screen, y);
+	y = draw_tabs(screen, y);
+	y = draw_trail(screen, y);
+
+	const int height = MAX(canvas->height - footer_height(screen) - y, 1);
+	if (screen->staleness >= STALE_SHEET || height != screen->sheet.options.height ||
+	    canvas->width != screen->sheet.options.width)
+		build_sheet(screen, height);
+	sheet_draw(&screen->sheet, canvas, y, screen_place(screen)->viewport);
+	draw_footer(screen);
+	screen->staleness = STALE_TERMINAL;
+}
+
+static void update(struct screen *screen, enum staleness staleness)
+{
+	screen_spoil(screen, staleness);
+	if (screen->staleness >= STALE_FRAME)
+		compose(screen);
+	if (screen->staleness >= STALE_TERMINAL)
+		canvas_finish();
+	screen->staleness = FRESH;
+}
+
+struct screen *screen_open(const struct screen_options *options, struct error *error)
+{
+	struct terminal *terminal = terminal_open(error);
+
+	if (!terminal)
+		return NULL;
+	struct screen *screen = xcalloc(1, sizeof(*screen));
+	screen->terminal = terminal;
+	screen->options = *options;
+	screen->tabs = xcalloc(view_page_count(), sizeof(*screen->tabs));
+	theme_init(&screen->canvas.theme);
+	update(screen, STALE_PAGE);
+	return screen;
+}
+
+void screen_close(struct screen *screen)
+{
+	if (!screen)
+		return;
+	terminal_close(screen->terminal);
+	close_details(screen, 0);
+	for (size_t i = 0; i < view_page_count(); i++)
+		place_clear(&screen->tabs[i]);
+	place_clear(&screen->help);
+	arena_free(screen->canvas.arena);
+	arena_free(screen->sheet_arena);
+	arena_free(screen->page_arena);
+	result_free(screen->result);
+	result_free(screen->held);
+	free(screen->details);
+	free(screen->tabs);
+	free(screen->message);
+	free(screen);
+}
+
+void screen_show(struct screen *screen, struct result *result)
+{
+	history_add(&screen->full_history, result);
+	result_free(screen->held);
+	screen->held = NULL;
+	if (screen->paused && screen->result && !screen->wants_next) {
+		screen->held = result;
+		return;
+	}
+	result_free(screen->result);
+	screen->result = result;
+	screen->history = screen->full_history;
+	screen->wants_next = false;
+	update(screen, STALE_PAGE);
+}
+
+static struct screen_request handle(struct screen *screen, struct input input)
+{
+	/* Keys that came together each act on what the one before has left. */
+	if (screen->staleness >= (input.kind == INPUT_CLICK ? STALE_FRAME : STALE_SHEET))
+		compose(screen);
+	screen_spoil(screen, STALE_FRAME);
+	string_replace(&screen->message, NULL);
+	if (input.kind == INPUT_KEY)
+		return run_key(screen, input.key);
+
+	screen->prompt.kind = PROMPT_NONE;
+	if (input.kind == INPUT_CLICK)
+		return run_action(screen, canvas_action_at(&screen->canvas, input.y, input.x));
+	return run_action(screen, (struct action){ .command = COMMAND_SCROLL,
+						   .argument = input.kind == INPUT_WHEEL_UP
+								       ? -WHEEL_LINES
+								       : WHEEL_LINES });
+}
+
+struct screen_request screen_read_input(struct screen *screen)
+{
+	for (;;) {
+		const struct input input = terminal_read();
+
+		if (input.kind == INPUT_GONE)
+			return (struct screen_request){ .kind = SCREEN_QUIT };
+		if (input.kind == INPUT_NONE) {
+			update(screen, FRESH);
+			return (struct screen_request){ .kind = SCREEN_NOTHING };
+		}
+		const struct screen_request request = handle(screen, input);
+		if (request.kind != SCREEN_NOTHING)
+			return request;
+	}
+}
+
+void screen_resize(struct screen *screen)
+{
+	terminal_reset();
+	update(screen, STALE_FRAME);
+}
+
+void screen_tell(struct screen *screen, enum tone tone, const char *message)
+{
+	string_replace(&screen->message, message);
+	screen->message_tone = tone;
+	update(screen, STALE_FRAME);
+}
