@@ -10,6 +10,7 @@ ARFLAGS = cr
 bin_PROGRAMS =
 noinst_LIBRARIES = libwaketop.a
 libwaketop_a_SOURCES =
+nodist_libwaketop_a_SOURCES =
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = autogen.sh DEVELOPERS.md docs scripts
@@ -23,4 +24,5 @@ include src/tune/Makemodule.am
 include src/view/Makemodule.am
 include src/tui/Makemodule.am
 include src/report/Makemodule.am
+include src/report/html/Makemodule.am
 include tests/Makemodule.am

@@ -10,6 +10,7 @@
 typedef void renderer(FILE *out, const struct view *view);
 
 renderer render_text;
+renderer render_html;
 renderer render_markdown;
 renderer render_json;
 

@@ -13,7 +13,7 @@ static const struct format {
 	bool one_window_per_file;
 } formats[REPORT_FORMAT_COUNT] = {
 	[REPORT_TEXT] = { render_text, "-", false },
-	[REPORT_HTML] = { render_text, "waketop.html", true },
+	[REPORT_HTML] = { render_html, "waketop.html", true },
 	[REPORT_MARKDOWN] = { render_markdown, "waketop.md", true },
 	[REPORT_JSON] = { render_json, "waketop.json", false },
 };

@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The main wake chains: each root cause, and a tree of those that it kept waking. */
+#include <math.h>
+
+#include "report/html/html.h"
+#include "util/i18n.h"
+#include "util/text.h"
+#include "view/format.h"
+
+#define MOST_CHAINS 6
+#define MOST_NODES 6
+#define DEEPEST 3
+#define LEAST_SHARE 0.02 /* of the root's wakeups, for a place in its tree */
+#define NAME_WIDTH 22
+
+/* In pixels. */
+#define CAPTION_WIDTH 128
+#define NODE_WIDTH 196
+#define NODE_HEIGHT 44
+#define COLUMN_PITCH 246
+#define LINE_PITCH 52
+#define THICKEST_EDGE 12
+
+struct node {
+	size_t group;
+	double wakeups; /* for it, that began at the root */
+	size_t parent;
+	bool direct; /* its parent itself woke it */
+	unsigned depth;
+	unsigned line;
+};
+
+/* The root comes first, and a parent before its children. */
+struct chain {
+	struct node nodes[MOST_NODES];
+	size_t count;
+	unsigned lines;
+};
+
+static double direct_wakes(const struct groups *groups, size_t from, size_t to)
+{
+	for (size_t i = 0; i < groups->link_count; i++) {
+		if (groups->links[i].from == from && groups->links[i].to == to)
+			return groups->links[i].wakes;
+	}
+	return 0;
+}
+
+static void find_members(const struct groups *groups, size_t root, struct chain *chain)
+{
+	const double least = groups->items[root].total.caused_wakeups.value * LEAST_SHARE;
+
+	chain->nodes[chain->count++] = (struct node){ .group = root };
+	for (size_t i = 0; i < groups->link_count; i++) {
+		const struct wake_link *link = &groups->links[i];
+
+		if (link->from == root && link->to != root && link->wakeups >= least &&
+		    chain->count < MOST_NODES)
+			chain->nodes[chain->count++] =
+				(struct node){ .group = link->to, .wakeups = link->wakeups };
+	}
+}
+
+/* The strongest direct link out of the tree so far adds the next node. */
+static void connect_members(const struct groups *groups, struct chain *chain)
+{
+	struct node *nodes = chain->nodes;
+
+	for (size_t placed = 1; placed < chain->count; placed++) {
+		size_t best = placed;
+		size_t parent = 0;
+		double most = 0;
+
+		for (size_t from = 0; from < placed; from++) {
+			for (size_t to = placed; to < chain->count && nodes[from].depth < DEEPEST;
+			     to++) {
+				const double wakes =
+					direct_wakes(groups, nodes[from].group, nodes[to].group);
+
+				if (wakes > most) {
+					most = wakes;
+					parent = from;
+					best = to;
+				}
+			}
+		}
+		const struct node next = nodes[best];
+		nodes[best] = nodes[placed];
+		nodes[placed] = (struct node){
+			next.group, next.wakeups, parent, most > 0, nodes[parent].depth + 1, 0
+		};
+	}
+}
+
+/* Each leaf has a line of its own, and a parent stands on its first child's. */
+static void assign_lines(struct chain *chain)
+{
+	unsigned leaves[MOST_NODES] = { 0 };
+	unsigned taken[MOST_NODES] = { 0 };
+
+	for (size_t i = chain->count; i-- > 0;) {
+		if (!leaves[i])
+			leaves[i] = 1;
+		if (i > 0)
+			leaves[chain->nodes[i].parent] += leaves[i];
+	}
+	for (size_t i = 1; i < chain->count; i++) {
+		const size_t parent = chain->nodes[i].parent;
+
+		chain->nodes[i].line = chain->nodes[parent].line + taken[parent];
+		taken[parent] += leaves[i];
+	}
+	chain->lines = leaves[0];
+}
+
+static const char *format_rate(const struct view *view, struct figure wakeups)
+{
+	return format_figure(view->arena, UNIT_RATE, figure_per(wakeups, view->result->seconds),
+			     false);
+}
+
+static void write_edge(FILE *out, const struct node *from, const struct node *to, double share)
+{
+	const unsigned x1 = CAPTION_WIDTH + from->depth * COLUMN_PITCH + NODE_WIDTH;
+	const unsigned x2 = CAPTION_WIDTH + to->depth * COLUMN_PITCH;
+	const unsigned y1 = from->line * LINE_PITCH + LINE_PITCH / 2;
+	const unsigned y2 = to->line * LINE_PITCH + LINE_PITCH / 2;
+	const unsigned bend = (x1 + x2) / 2;
+
+	fprintf(out,
+		"<path class=\"%s\" stroke-width=\"%.1f\" d=\"M%u %uC%u %u %u %u %u %u\"/>"
+		"<path class=\"arrow\" d=\"M%u %ul-9 -7v14z\"/>\n",
+		to->direct ? "edge" : "edge indirect", fmax(1.5, fmin(share, 1) * THICKEST_EDGE),
+		x1, y1, bend, y1, bend - 8, y2, x2 - 9, y2, x2, y2);
+}
+
+static void write_node(FILE *out, const struct view *view, const struct consumer *consumer,
+		       const struct node *node)
+{
+	struct arena *arena = view->arena;
+	const char *name = text_printable(arena, consumer_title(arena, consumer));
+	const char *detail = consumer_kind_title(consumer);
+	const size_t length = text_fit(name, NAME_WIDTH);
+
+	if (node->depth)
+		detail = arena_printf(arena, _("%s, %s wakeups/s"), detail,
+				      format_rate(view, figure_measured(node->wakeups)));
+	else if (consumer->period_seconds.value > 0)
+		detail = arena_printf(
+			arena, _("%s, every %s"), detail,
+			format_figure(arena, UNIT_SECONDS, consumer->period_seconds, false));
+
+	fprintf(out, "<g class=\"%s\" transform=\"translate(%u %u)\">",
+		node->depth ? "node" : "node root", CAPTION_WIDTH + node->depth * COLUMN_PITCH,
+		node->line * LINE_PITCH + (LINE_PITCH - NODE_HEIGHT) / 2);
+	html_wrap(out, "<title>", name, "</title>");
+	fprintf(out, "<rect width=\"%d\" height=\"%d\" rx=\"7\"/>", NODE_WIDTH, NODE_HEIGHT);
+	html_wrap(out, "<text class=\"name\" x=\"11\" y=\"19\">",
+		  name[length] ? arena_printf(arena, "%.*s…", (int)length, name) : name, "</text>");
+	html_wrap(out, "<text x=\"11\" y=\"35\">", detail, "</text></g>\n");
+}
+
+static void write_chain(FILE *out, const struct view *view, const struct groups *groups,
+			size_t root)
+{
+	const struct figure caused = groups->items[root].total.caused_wakeups;
+	const struct figure share = figure_per(caused, view->result->wakeups.value);
+	struct chain chain = { 0 };
+	unsigned deepest = 0;
+
+	find_members(groups, root, &chain);
+	connect_members(groups, &chain);
+	assign_lines(&chain);
+	for (size_t i = 0; i < chain.count; i++)
+		deepest = chain.nodes[i].depth > deepest ? chain.nodes[i].depth : deepest;
+
+	fprintf(out, "<li><svg width=\"%u\" height=\"%u\">\n",
+		CAPTION_WIDTH + deepest * COLUMN_PITCH + NODE_WIDTH + 1, chain.lines * LINE_PITCH);
+	html_wrap(out, "<text class=\"total\" y=\"24\">", format_rate(view, caused), "/s</text>");
+	html_wrap(out, "<text y=\"40\">",
+		  arena_printf(view->arena, _("%s of all"),
+			       format_figure(view->arena, UNIT_SHARE, share, false)),
+		  "</text>\n");
+	for (size_t i = 1; i < chain.count; i++)
+		write_edge(out, &chain.nodes[chain.nodes[i].parent], &chain.nodes[i],
+			   chain.nodes[i].wakeups / groups->items[0].total.caused_wakeups.value);
+	for (size_t i = 0; i < chain.count; i++)
+		write_node(out, view, &groups->items[chain.nodes[i].group].total, &chain.nodes[i]);
+	fputs("</svg></li>\n", out);
+}
+
+void html_chain_chart(FILE *out, const struct view *view)
+{
+	const struct groups groups =
+		group_consumers(view->arena, view->result, view->options.grouping);
+
+	if (!groups.count || groups.items[0].total.caused_wakeups.value <= 0)
+		return;
+	html_open_card(
+		out, "chain_chart", _("The main wake chains"),
+		_("Each begins at a root cause, and leads to those that the CPUs then woke for. A dashed line passes through others."));
+	fputs("<ol class=\"chains\">\n", out);
+	for (size_t i = 0; i < groups.count && i < MOST_CHAINS; i++) {
+		if (groups.items[i].total.caused_wakeups.value > 0)
+			write_chain(out, view, &groups, i);
+	}
+	fputs("</ol>\n", out);
+	html_close_card(out);
+}
