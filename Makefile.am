@@ -20,6 +20,7 @@ include src/model/Makemodule.am
 include src/sys/Makemodule.am
 include src/cpu/Makemodule.am
 include src/counters/Makemodule.am
+include src/device/Makemodule.am
 include src/tune/Makemodule.am
 include src/view/Makemodule.am
 include src/tui/Makemodule.am

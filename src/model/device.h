@@ -41,6 +41,8 @@ enum device_state {
 struct device_holder {
 	int pid;
 	const char *name; /* raw bytes */
+	const char *node; /* "/dev/snd/pcmC0D0p"; of several, one that keeps the device awake */
+	bool keeps_awake; /* unlike a mixer or an input node, which lets it sleep */
 	struct figure gpu_share; /* of its busiest engine, 0 to 1 */
 	const char *gpu_engine; /* that engine, or NULL */
 };
@@ -56,6 +58,7 @@ struct device_result {
 	bool drives_display; /* a GPU with a screen switched on */
 
 	struct figure active; /* 0 to 1 */
+	struct figure awake; /* the share of time not suspended, where the kernel counts it */
 	struct figure rate; /* per second */
 	struct figure hertz;
 	struct figure celsius;

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "device/device.h"
+
+#include <math.h>
+#include <string.h>
+
+struct figure counter_advance(struct counter *counter, bool read, uint64_t value)
+{
+	const struct counter before = *counter;
+
+	*counter = (struct counter){ value, read };
+	if (!read || !before.known || value < before.value)
+		return figure_absent();
+	return figure_measured((double)(value - before.value));
+}
+
+struct figure counter_read(struct counter *counter, struct sysroot *root, const char *directory,
+			   const char *file)
+{
+	uint64_t value = 0;
+	const bool read = sysroot_u64(root, &value, "%s/%s", directory, file) == 0;
+
+	return counter_advance(counter, read, value);
+}
+
+struct figure share_of(struct figure part, double whole)
+{
+	struct figure share = figure_per(part, whole);
+
+	share.value = fmin(fmax(share.value, 0), 1);
+	return share;
+}
+
+bool file_says(struct sysroot *root, const char *directory, const char *file, const char *word)
+{
+	char text[32];
+
+	sysroot_read(root, text, sizeof(text), "%s/%s", directory, file);
+	return strcmp(text, word) == 0;
+}
+
+enum device_state read_runtime_state(struct sysroot *root, const char *directory)
+{
+	char status[32];
+
+	sysroot_read(root, status, sizeof(status), "%s/power/runtime_status", directory);
+	if (strcmp(status, "suspended") == 0 || strcmp(status, "suspending") == 0)
+		return DEVICE_STATE_ASLEEP;
+	if (strcmp(status, "active") != 0 && strcmp(status, "resuming") != 0)
+		return DEVICE_STATE_UNKNOWN;
+	return file_says(root, directory, "power/control", "on") ? DEVICE_STATE_ALWAYS_ON
+								 : DEVICE_STATE_AWAKE;
+}
+
+void sample_runtime_pm(struct device *device, const struct sampling *sampling,
+		       struct device_result *out)
+{
+	const struct figure awake = counter_read(&device->memory.awake_ms, sampling->root,
+						 device->hardware, "power/runtime_active_time");
+	const struct figure asleep = counter_read(&device->memory.asleep_ms, sampling->root,
+						  device->hardware, "power/runtime_suspended_time");
+
+	out->state = read_runtime_state(sampling->root, device->hardware);
+	if (figure_present(asleep))
+		out->awake = share_of(awake, awake.value + asleep.value);
+}
+
+bool slow_reading_is_due(uint64_t *due, const struct sampling *sampling)
+{
+	if (sampling->first || sampling->now < *due)
+		return false;
+	*due = sampling->now + SLOW_READING_NS;
+	return true;
+}
+
+bool any_connector_is_lit(struct sysroot *root, struct name_list connectors)
+{
+	for (size_t i = 0; i < connectors.count; i++) {
+		if (file_says(root, connectors.names[i], "enabled", "enabled") &&
+		    !file_says(root, connectors.names[i], "dpms", "Off"))
+			return true;
+	}
+	return false;
+}

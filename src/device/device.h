@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One known device, and what the readers of each kind share. */
+#ifndef WAKETOP_DEVICE_DEVICE_H
+#define WAKETOP_DEVICE_DEVICE_H
+
+#include "model/device.h"
+#include "sys/pmu.h"
+#include "sys/sysroot.h"
+
+/* How often a sensor is read that firmware answers, since that costs interrupts of its own. */
+#define SLOW_READING_NS (10 * NS_PER_SECOND)
+
+/* A total that the kernel keeps, as last read. */
+struct counter {
+	uint64_t value;
+	bool known;
+};
+
+/* One round of readings. */
+struct sampling {
+	struct sysroot *root;
+	struct arena *arena; /* the result's */
+	uint64_t now;
+	double seconds; /* since the last round */
+	bool first; /* it only sets the counters, and its figures are thrown away */
+};
+
+/* What a device keeps from one round to the next, and across scans. */
+struct device_memory {
+	enum device_state state;
+	struct counter awake_ms;
+	struct counter asleep_ms;
+	struct counter busy_ms;
+	struct counter idle_ms;
+	struct counter idle_ns;
+	struct counter total_ms;
+	struct counter cycles;
+	struct counter events;
+	struct figure level; /* the last brightness, temperature or speed */
+	uint64_t level_due;
+	struct pmu_group *pmu; /* owned */
+};
+
+struct device;
+typedef void device_sampler(struct device *device, const struct sampling *sampling,
+			    struct device_result *out);
+
+/* Its strings belong to its inventory. */
+struct device {
+	const char *id;
+	enum device_kind kind;
+	const char *name;
+	const char *driver;
+	const char *part_of;
+	const char *path; /* its directory in /sys/class or /sys/bus */
+	const char *hardware; /* the directory whose runtime power management applies to it */
+	const char *location; /* below /sys/devices; the nodes under it are its own */
+	const char *identity; /* tells it from another that takes its place; may be NULL */
+	device_sampler *sample;
+
+	const char *file; /* one more path that its sampler needs, or NULL */
+	struct name_list connectors; /* a GPU's, or the panels that a backlight may light */
+	uint64_t full_level;
+
+	struct device_memory memory;
+	struct device_result *result; /* valid during a round; NULL if it has gone */
+};
+
+/* How far it has grown. Absent at the first reading, after a failed one, and after a reset. */
+struct figure counter_advance(struct counter *counter, bool read, uint64_t value);
+struct figure counter_read(struct counter *counter, struct sysroot *root, const char *directory,
+			   const char *file);
+
+/* Held within 0 and 1. */
+struct figure share_of(struct figure part, double whole);
+
+bool file_says(struct sysroot *root, const char *directory, const char *file, const char *word);
+
+/* Awake, asleep, always on, or unknown. It is the PM core that answers, never the device. */
+enum device_state read_runtime_state(struct sysroot *root, const char *directory);
+
+/* Sets `state` and `awake`. */
+void sample_runtime_pm(struct device *device, const struct sampling *sampling,
+		       struct device_result *out);
+
+/* Whether a slow sensor's turn has come; if so, the next one is set. */
+bool slow_reading_is_due(uint64_t *due, const struct sampling *sampling);
+
+/* Whether any of these DRM connectors has a screen switched on. */
+bool any_connector_is_lit(struct sysroot *root, struct name_list connectors);
+
+#endif

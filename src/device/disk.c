@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* SATA and NVMe disks, from the block layer's counts. The disks themselves are never asked. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "device/inventory.h"
+#include "util/text.h"
+
+#define DISKS "/sys/block"
+
+static void sample_disk(struct device *device, const struct sampling *sampling,
+			struct device_result *out)
+{
+	char text[512];
+	uint64_t reads = 0;
+	uint64_t writes = 0;
+	uint64_t busy_ms = 0;
+	uint64_t discards = 0;
+
+	sysroot_read(sampling->root, text, sizeof(text), "%s/stat", device->path);
+	const bool read = sscanf(text,
+				 "%" SCNu64 " %*s %*s %*s %" SCNu64 " %*s %*s %*s %*s %" SCNu64
+				 " %*s %" SCNu64,
+				 &reads, &writes, &busy_ms, &discards) >= 3;
+
+	sample_runtime_pm(device, sampling, out);
+	out->active = share_of(counter_advance(&device->memory.busy_ms, read, busy_ms),
+			       sampling->seconds * 1000);
+	out->rate =
+		figure_per(counter_advance(&device->memory.events, read, reads + writes + discards),
+			   sampling->seconds);
+	if (device->file)
+		out->setting = sysroot_text(sampling->root, sampling->arena, "%s", device->file);
+}
+
+static const char *link_policy_file(const struct scan *scan, const char *location)
+{
+	const char *host = strstr(location, "/host");
+	unsigned number;
+
+	if (!host || sscanf(host, "/host%u", &number) != 1)
+		return NULL;
+	return arena_printf(scan->arena, "/sys/class/scsi_host/host%u/link_power_management_policy",
+			    number);
+}
+
+void find_disks(struct scan *scan)
+{
+	const struct name_list entries = sysroot_list(scan->root, scan->scratch, DISKS);
+
+	for (size_t i = 0; i < entries.count; i++) {
+		const char *entry = entries.names[i];
+		const bool nvme = text_starts_with(entry, "nvme");
+
+		if (!nvme && !text_starts_with(entry, "sd") && !text_starts_with(entry, "sr"))
+			continue;
+		const char *location = read_location(
+			scan->root, scan->scratch, arena_printf(scan->scratch, DISKS "/%s", entry));
+		/* A multipath NVMe disk is virtual, and each path to it is listed too. */
+		if (nvme ? text_starts_with(location, "virtual/") : !strstr(location, "/ata"))
+			continue;
+
+		struct device *device = scan_add(scan, nvme ? DEVICE_NVME : DEVICE_SATA, "disk",
+						 DISKS, entry, sample_disk);
+		const char *model = scan_text(scan, device->hardware, "model");
+		if (model)
+			device->name = arena_printf(scan->arena, "%s (%s)", model, entry);
+		if (nvme) {
+			device->hardware = arena_printf(scan->arena, "%s/device", device->hardware);
+			device->driver = scan_driver(scan, device->hardware);
+		} else {
+			device->file = link_policy_file(scan, location);
+		}
+	}
+}

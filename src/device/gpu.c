@@ -1,0 +1,199 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* GPUs: idle residency and frequency from i915, xe and amdgpu; runtime power from any driver. */
+#include "device/gpu.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "device/inventory.h"
+#include "util/text.h"
+
+#define CARDS "/sys/class/drm"
+#define XE_GT "device/tile0/gt0"
+
+bool gpu_is_pinned_awake(const struct device_result *gpu)
+{
+	return gpu->state != DEVICE_STATE_ASLEEP &&
+	       (gpu->state != DEVICE_STATE_AWAKE || gpu->drives_display);
+}
+
+static void sample_gpu(struct device *device, const struct sampling *sampling,
+		       struct device_result *out)
+{
+	sample_runtime_pm(device, sampling, out);
+	out->drives_display = out->state != DEVICE_STATE_ASLEEP &&
+			      any_connector_is_lit(sampling->root, device->connectors);
+	if (figure_present(out->awake) && out->awake.value == 0)
+		out->active = out->awake;
+}
+
+static void set_idle_time(struct device_result *out, struct figure idle, double window)
+{
+	const struct figure share = share_of(idle, window);
+
+	if (figure_present(share) && !figure_present(out->active))
+		out->active = figure_measured(1 - share.value);
+}
+
+/* The clock at this instant; while it is stopped, the one that the GPU will resume at. */
+static struct figure read_intel_clock(struct sysroot *root, const struct device *device,
+				      const char *actual, const char *requested)
+{
+	uint64_t mhz = 0;
+
+	if (sysroot_u64(root, &mhz, "%s/%s", device->path, actual) == 0 && !mhz)
+		sysroot_u64(root, &mhz, "%s/%s", device->path, requested);
+	return mhz ? figure_estimated((double)mhz * 1e6) : figure_absent();
+}
+
+/* The PMU answers without waking the GPU. Its frequency events would start a 200 Hz timer. */
+static bool sample_i915_pmu(struct device *device, const struct sampling *sampling,
+			    struct device_result *out)
+{
+	static const char *const events[] = { "rc6-residency", "rc6-residency-gt0" };
+	struct device_memory *memory = &device->memory;
+	uint64_t idle_ns;
+
+	for (size_t i = 0; device->file && !memory->pmu && i < COUNT_OF(events); i++) {
+		uint64_t cpu = 0;
+
+		if (!sysroot_exists(sampling->root, "%s/events/%s", device->file, events[i]))
+			continue;
+		sysroot_u64(sampling->root, &cpu, "%s/cpumask", device->file);
+		memory->pmu = pmu_group_new(sampling->root, basename(device->file), &events[i], 1,
+					    (int)cpu);
+	}
+	const bool read = memory->pmu && pmu_group_read(memory->pmu, &idle_ns) == 0;
+	set_idle_time(out, counter_advance(&memory->idle_ns, read, read ? idle_ns : 0),
+		      sampling->seconds * NS_PER_SECOND);
+	return read;
+}
+
+static void sample_i915(struct device *device, const struct sampling *sampling,
+			struct device_result *out)
+{
+	struct counter *idle_ms = &device->memory.idle_ms;
+
+	sample_gpu(device, sampling, out);
+	if (sample_i915_pmu(device, sampling, out) || !gpu_is_pinned_awake(out)) {
+		idle_ms->known = false;
+	} else {
+		const struct counter before = *idle_ms;
+
+		counter_read(idle_ms, sampling->root, device->path, "power/rc6_residency_ms");
+		/* It is 32 bits wide. */
+		if (before.known && idle_ms->known)
+			set_idle_time(out,
+				      figure_measured((uint32_t)(idle_ms->value - before.value)),
+				      sampling->seconds * 1000);
+	}
+	if (gpu_is_pinned_awake(out))
+		out->hertz = read_intel_clock(sampling->root, device, "gt_act_freq_mhz",
+					      "gt_cur_freq_mhz");
+}
+
+static void sample_xe(struct device *device, const struct sampling *sampling,
+		      struct device_result *out)
+{
+	sample_gpu(device, sampling, out);
+	if (!gpu_is_pinned_awake(out)) {
+		device->memory.idle_ms.known = false;
+		return;
+	}
+	set_idle_time(out,
+		      counter_read(&device->memory.idle_ms, sampling->root, device->path,
+				   XE_GT "/gtidle/idle_residency_ms"),
+		      sampling->seconds * 1000);
+	out->hertz = read_intel_clock(sampling->root, device, XE_GT "/freq0/act_freq",
+				      XE_GT "/freq0/cur_freq");
+}
+
+/* It keeps no totals, so both figures are of this instant. */
+static void sample_amdgpu(struct device *device, const struct sampling *sampling,
+			  struct device_result *out)
+{
+	uint64_t value;
+
+	sample_gpu(device, sampling, out);
+	if (sampling->first || !gpu_is_pinned_awake(out))
+		return;
+	if (sysroot_u64(sampling->root, &value, "%s/gpu_busy_percent", device->hardware) == 0)
+		out->active = share_of(figure_estimated((double)value), 100);
+	if (device->file && sysroot_u64(sampling->root, &value, "%s", device->file) == 0)
+		out->hertz = figure_estimated((double)value);
+}
+
+/* A discrete card's PMU is named after its address; the integrated one's is plain "i915". */
+static const char *find_i915_pmu(const struct scan *scan, const struct device *device)
+{
+	char *path = arena_printf(scan->arena, "/sys/bus/event_source/devices/i915_%s",
+				  basename(device->location));
+
+	for (char *colon; (colon = strchr(path, ':'));)
+		*colon = '_';
+	if (sysroot_exists(scan->root, "%s", path))
+		return path;
+	return strcmp(basename(device->location), "0000:00:02.0") == 0
+		       ? "/sys/bus/event_source/devices/i915"
+		       : NULL;
+}
+
+static const char *find_amdgpu_clock(const struct scan *scan, const struct device *device)
+{
+	const struct name_list monitors =
+		sysroot_list(scan->root, scan->scratch, "%s/hwmon", device->hardware);
+
+	if (!monitors.count)
+		return NULL;
+	return arena_printf(scan->arena, "%s/hwmon/%s/freq1_input", device->hardware,
+			    monitors.names[0]);
+}
+
+static void choose_sampler(const struct scan *scan, struct device *device)
+{
+	if (!device->driver)
+		return;
+	if (strcmp(device->driver, "i915") == 0) {
+		device->sample = sample_i915;
+		device->file = find_i915_pmu(scan, device);
+	} else if (strcmp(device->driver, "xe") == 0) {
+		device->sample = sample_xe;
+	} else if (strcmp(device->driver, "amdgpu") == 0) {
+		device->sample = sample_amdgpu;
+		device->file = find_amdgpu_clock(scan, device);
+	}
+}
+
+static void name_after_pci_function(const struct scan *scan, struct device *gpu)
+{
+	for (size_t i = 0; i < scan->inventory->count; i++) {
+		const struct device *other = &scan->inventory->devices[i];
+
+		if (other->kind == DEVICE_PCI && strcmp(other->location, gpu->location) == 0)
+			gpu->name = other->name;
+	}
+}
+
+void find_gpus(struct scan *scan)
+{
+	const struct name_list entries = sysroot_list(scan->root, scan->scratch, CARDS);
+
+	for (size_t i = 0; i < entries.count; i++) {
+		const char *card = entries.names[i];
+
+		if (fnmatch("card[0-9]*", card, 0) != 0 || strchr(card, '-'))
+			continue;
+		struct device *device = scan_add(scan, DEVICE_GPU, "gpu", CARDS, card, sample_gpu);
+		struct name_list *connectors = &device->connectors;
+		const char *prefix = arena_printf(scan->scratch, "%s-", card);
+
+		scan_cut_location(scan, device, "/drm/");
+		name_after_pci_function(scan, device);
+		choose_sampler(scan, device);
+		for (size_t j = 0; j < entries.count; j++) {
+			if (text_starts_with(entries.names[j], prefix))
+				*ARENA_PUSH(scan->arena, connectors->names, connectors->count) =
+					arena_printf(scan->arena, CARDS "/%s", entries.names[j]);
+		}
+	}
+}

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The list of devices, with all about them that does not change. */
+#ifndef WAKETOP_DEVICE_INVENTORY_H
+#define WAKETOP_DEVICE_INVENTORY_H
+
+#include "device/device.h"
+#include "sys/pci_names.h"
+#include "util/hash.h"
+
+struct node_owner;
+
+struct inventory {
+	struct arena *arena; /* owns the inventory and all that it points to */
+	struct device *devices;
+	size_t count;
+	struct device_index *by_id;
+	struct device_index *by_location;
+	struct node_owner *nodes; /* filled in by nodes.c when first needed */
+	bool nodes_read;
+};
+
+/* Takes over the memory of each device that is also in `previous`, which may be NULL. */
+struct inventory *inventory_scan(struct sysroot *root, struct inventory *previous);
+void inventory_free(struct inventory *inventory);
+
+/* Several devices can share a location, such as a GPU and its PCI function. */
+struct device_index {
+	struct device *device;
+	struct device_index *next_here;
+	UT_hash_handle hh;
+};
+
+/* The devices at `location`, or else at the nearest place above it; NULL if there are none. */
+const struct device_index *inventory_nearest(const struct inventory *inventory,
+					     const char *location);
+struct device *inventory_find(const struct inventory *inventory, const char *id);
+
+/* What follows is for the finders. */
+struct scan {
+	struct sysroot *root;
+	struct arena *arena; /* the inventory's */
+	struct arena *scratch; /* lasts as long as the scan */
+	struct inventory *inventory;
+	const struct inventory *previous; /* may be NULL */
+	struct pci_names *pci_names;
+};
+
+/* The device at DIRECTORY/ENTRY, with the id PREFIX:ENTRY. Valid until the next is added. */
+struct device *scan_add(struct scan *scan, enum device_kind kind, const char *prefix,
+			const char *directory, const char *entry, device_sampler *sample);
+
+/* Trimmed, in the inventory's arena; NULL if it is missing or empty. */
+const char *scan_text(const struct scan *scan, const char *directory, const char *file);
+const char *scan_driver(const struct scan *scan, const char *directory);
+
+/* Where a link in /sys leads, below /sys/devices; `path` itself if it is no link. */
+const char *read_location(struct sysroot *root, struct arena *arena, const char *path);
+
+/* Cuts the device's location short before the last `marker`, if there is one. */
+void scan_cut_location(const struct scan *scan, struct device *device, const char *marker);
+
+typedef void device_finder(struct scan *scan);
+
+device_finder find_backlights, find_lights, find_gpus, find_usb_devices, find_pci_devices,
+	find_other_devices, find_disks, find_audio_codecs, find_radios, find_interfaces,
+	find_devfreq_devices, find_fans, find_thermal_zones;
+
+#endif

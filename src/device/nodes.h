@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Which device a file under /dev belongs to. */
+#ifndef WAKETOP_DEVICE_NODES_H
+#define WAKETOP_DEVICE_NODES_H
+
+#include "device/inventory.h"
+
+/* The devices nearest to it, or NULL. Neither the node nor the device is touched. */
+const struct device_index *devices_of_node(struct sysroot *root, struct inventory *inventory,
+					   const char *node);
+
+/* Frees what devices_of_node() has cached. */
+void forget_nodes(struct inventory *inventory);
+
+#endif
