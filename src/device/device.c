@@ -63,6 +63,11 @@ void sample_runtime_pm(struct device *device, const struct sampling *sampling,
 	out->state = read_runtime_state(sampling->root, device->hardware);
 	if (figure_present(asleep))
 		out->awake = share_of(awake, awake.value + asleep.value);
+	if (out->awake.value == 1)
+		device->memory.awake_for_seconds += sampling->seconds;
+	else
+		device->memory.awake_for_seconds = 0;
+	out->awake_for_seconds = device->memory.awake_for_seconds;
 }
 
 bool slow_reading_is_due(uint64_t *due, const struct sampling *sampling)

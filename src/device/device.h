@@ -28,6 +28,7 @@ struct sampling {
 /* What a device keeps from one round to the next, and across scans. */
 struct device_memory {
 	enum device_state state;
+	double awake_for_seconds;
 	struct counter awake_ms;
 	struct counter asleep_ms;
 	struct counter busy_ms;

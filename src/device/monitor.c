@@ -14,19 +14,32 @@ struct device_monitor {
 	struct limit_reader *limits;
 	struct open_files *files;
 	struct gpu_time *gpu_time;
+	int own_pid;
 	bool stale;
 	uint64_t window_start;
 	struct figure latency_limit; /* at the start of the window */
 };
+
+/* Not getpid(): a captured tree or a recording has its own answer. */
+static int read_own_pid(struct sysroot *root)
+{
+	struct arena *scratch = arena_new();
+	const char *self = sysroot_link(root, scratch, "/proc/self");
+	const int pid = self ? atoi(self) : 0;
+
+	arena_free(scratch);
+	return pid;
+}
 
 struct device_monitor *device_monitor_new(struct sysroot *root)
 {
 	struct device_monitor *monitor = xcalloc(1, sizeof(*monitor));
 
 	monitor->root = root;
+	monitor->own_pid = read_own_pid(root);
 	monitor->inventory = inventory_scan(root, NULL);
 	monitor->limits = limit_reader_new(root);
-	monitor->files = open_files_new(root);
+	monitor->files = open_files_new(root, monitor->own_pid);
 	monitor->gpu_time = gpu_time_new(root);
 	return monitor;
 }
@@ -140,4 +153,5 @@ void device_monitor_finish(struct device_monitor *monitor, uint64_t now, struct 
 	if (monitor->stale)
 		rescan(monitor);
 	take_readings(monitor, now, false, result);
+	result->own_pid = monitor->own_pid;
 }

@@ -19,8 +19,8 @@ void device_monitor_begin(struct device_monitor *monitor, uint64_t now);
 void device_monitor_invalidate(struct device_monitor *monitor);
 
 /*
- * Ends the window and starts the next. Fills in the result's devices and limits. Its consumers
- * should be there already, since they tell which processes may have opened something.
+ * Ends the window and starts the next. Fills in the result's devices, limits and own pid. Its
+ * consumers should be there already, since they tell which processes may have opened something.
  */
 void device_monitor_finish(struct device_monitor *monitor, uint64_t now, struct result *result);
 

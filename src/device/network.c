@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Network interfaces and radios. A link's speed is not read: that is an ethtool request. */
 #include <net/if.h>
+#include <string.h>
 
 #include "device/inventory.h"
+#include "sys/setting.h"
 
 #define INTERFACES "/sys/class/net"
 #define RADIOS "/sys/class/rfkill"
@@ -43,6 +45,23 @@ static void sample_interface(struct device *device, const struct sampling *sampl
 		out->state = DEVICE_STATE_NO_LINK;
 }
 
+/* nl80211 answers from memory, but each question is several system calls. */
+static void sample_wifi(struct device *device, const struct sampling *sampling,
+			struct device_result *out)
+{
+	const struct setting power_save = { SETTING_WIFI_POWER_SAVE, device->identity };
+	struct figure *saving = &device->memory.level;
+	char value[SETTING_VALUE_SIZE];
+
+	sample_interface(device, sampling, out);
+	if (slow_reading_is_due(&device->memory.level_due, sampling))
+		*saving = setting_read(sampling->root, power_save, value) < 0
+				  ? figure_absent()
+				  : figure_measured(strcmp(value, "on") == 0);
+	if (figure_present(*saving))
+		out->setting = saving->value > 0 ? "power_save on" : "power_save off";
+}
+
 void find_interfaces(struct scan *scan)
 {
 	const struct name_list entries = sysroot_list(scan->root, scan->scratch, INTERFACES);
@@ -53,6 +72,8 @@ void find_interfaces(struct scan *scan)
 		struct device *device = scan_add(scan, DEVICE_NETWORK, "net", INTERFACES,
 						 entries.names[i], sample_interface);
 		device->identity = scan_text(scan, device->path, "ifindex");
+		if (device->identity && sysroot_exists(scan->root, "%s/phy80211", device->path))
+			device->sample = sample_wifi;
 	}
 }
 

@@ -43,6 +43,7 @@ struct process {
 struct open_files {
 	struct sysroot *root;
 	struct process *processes; /* the one walked longest ago first */
+	int own_pid;
 	double credit;
 	bool urgent;
 	uint64_t next_urgent_walk;
@@ -73,7 +74,7 @@ static struct process *mark_as_run(struct open_files *files, int pid)
 		process->pid = pid;
 		HASH_ADD_INT(files->processes, pid, process);
 	}
-	process->waiting = process->ran = true;
+	process->waiting = process->ran = pid != files->own_pid;
 	return process;
 }
 
@@ -242,12 +243,13 @@ void open_files_update(struct open_files *files, const struct sampling *sampling
 	arena_free(scratch);
 }
 
-struct open_files *open_files_new(struct sysroot *root)
+struct open_files *open_files_new(struct sysroot *root, int own_pid)
 {
 	struct open_files *files = xcalloc(1, sizeof(*files));
 	struct arena *scratch = arena_new();
 
 	files->root = root;
+	files->own_pid = own_pid;
 	files->credit = FIRST_CREDIT;
 	mark_all_as_run(files, scratch);
 	walk_waiting(files, 0, MOST_AT_ONCE, false);

@@ -24,8 +24,8 @@ struct open_file_list {
 
 struct open_files;
 
-/* Makes the first walk. `root` is borrowed. */
-struct open_files *open_files_new(struct sysroot *root);
+/* Makes the first walk. `root` is borrowed. Our own descriptors, which are many, are left out. */
+struct open_files *open_files_new(struct sysroot *root, int own_pid);
 void open_files_free(struct open_files *files);
 
 /* `urgent` says that something has just been opened, and buys a longer walk. */

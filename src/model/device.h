@@ -59,6 +59,7 @@ struct device_result {
 
 	struct figure active; /* 0 to 1 */
 	struct figure awake; /* the share of time not suspended, where the kernel counts it */
+	double awake_for_seconds; /* without a break, up to now, counting earlier windows */
 	struct figure rate; /* per second */
 	struct figure hertz;
 	struct figure celsius;

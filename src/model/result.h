@@ -77,6 +77,7 @@ struct result {
 	size_t device_count;
 	struct cpu_limits limits;
 
+	int own_pid; /* of the process that measured; 0 if unknown */
 	bool has_workload;
 	int workload_status; /* as a shell would give it */
 

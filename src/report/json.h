@@ -19,6 +19,8 @@ typedef void json_section(json_t *window, const struct view *view);
 json_section put_window_section;
 json_section put_cpus_section;
 json_section put_consumers_section;
+json_section put_devices_section;
+json_section put_findings_section;
 
 /* These return a new, empty value that belongs to its parent. */
 json_t *put_object(json_t *object, const char *key);

@@ -4,6 +4,7 @@
 
 #include "util/i18n.h"
 #include "util/text.h"
+#include "view/findings.h"
 #include "view/pages.h"
 
 enum {
@@ -123,8 +124,9 @@ void build_overview_page(const struct view *view, struct page *page)
 {
 	const struct groups groups =
 		group_consumers(view->arena, view->result, view->options.grouping);
-	struct table *table = add_consumer_table(page, "consumers", _("Who wakes the CPUs"));
 
+	add_findings_table(view, page);
+	struct table *table = add_consumer_table(page, "consumers", _("Who wakes the CPUs"));
 	for (size_t i = 0; i < groups.count; i++)
 		add_consumer(table, &groups.items[i], view->result->seconds)->action =
 			ROW_OPENS_DETAIL;

@@ -13,9 +13,13 @@ page_builder build_summary_page;
 page_builder build_overview_page;
 page_builder build_idle_page;
 page_builder build_frequency_page;
+page_builder build_devices_page;
 
 detail_builder build_consumer_detail;
 detail_builder build_idle_detail;
 detail_builder build_frequency_detail;
+detail_builder build_device_detail;
+
+bool devices_page_applies(const struct result *result);
 
 #endif

@@ -13,12 +13,14 @@ static const struct page_kind {
 	{ "overview", N_("Overview"), build_overview_page, NULL },
 	{ "idle", N_("Idle stats"), build_idle_page, NULL },
 	{ "frequency", N_("Frequency stats"), build_frequency_page, NULL },
+	{ "devices", N_("Device stats"), build_devices_page, devices_page_applies },
 };
 
 static detail_builder *const detail_builders[] = {
 	build_consumer_detail,
 	build_idle_detail,
 	build_frequency_detail,
+	build_device_detail,
 };
 
 static struct page *new_page(const struct view *view, const char *key, const char *title)

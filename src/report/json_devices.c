@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The devices, and the limits on the CPUs. */
+#include "report/json.h"
+
+static void put_holders(json_t *array, const struct device_holder *holders, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		json_t *object = push_object(array);
+
+		put_integer(object, "pid", holders[i].pid);
+		put_text(object, "name", holders[i].name);
+		put_text(object, "node", holders[i].node);
+		put_percent(object, "gpu_percent", holders[i].gpu_share);
+		put_text(object, "gpu_engine", holders[i].gpu_engine);
+	}
+}
+
+static void put_device(json_t *object, const struct device_result *device)
+{
+	put_text(object, "id", device->id);
+	put_text(object, "kind", device_kind_key(device->kind));
+	put_text(object, "name", device->name);
+	put_text(object, "driver", device->driver);
+	put_text(object, "part_of", device->part_of);
+	put_text(object, "state", device_state_key(device->state));
+	put_text(object, "policy", device->setting);
+	put_bool(object, "drives_display", device->drives_display);
+	put_percent(object, "active_percent", device->active);
+	put_percent(object, "awake_percent", device->awake);
+	put_figure(object, "operations_per_second", device->rate);
+	put_count(object, "khz", figure_per(device->hertz, 1000));
+	put_figure(object, "celsius", device->celsius);
+	put_count(object, "rpm", device->rpm);
+	put_figure(object, "watts", device->watts);
+	put_holders(put_array(object, "holders"), device->holders, device->holder_count);
+}
+
+static void put_limits(json_t *object, const struct cpu_limits *limits)
+{
+	put_figure(object, "latency_seconds", limits->latency_seconds);
+	put_holders(put_array(object, "latency_holders"), limits->latency_holders,
+		    limits->latency_holder_count);
+
+	json_t *cpus = put_array(object, "cpus");
+	for (size_t i = 0; i < limits->per_cpu_count; i++) {
+		json_t *cpu = push_object(cpus);
+
+		put_integer(cpu, "cpu", limits->per_cpu[i].cpu);
+		put_real(cpu, "latency_seconds", limits->per_cpu[i].seconds);
+	}
+	put_count(object, "throttle_events", limits->throttle_events);
+	put_figure(object, "throttle_seconds", limits->throttle_seconds);
+	put_text(object, "cooling_device", limits->cooling_device);
+}
+
+void put_devices_section(json_t *window, const struct view *view)
+{
+	const struct result *result = view->result;
+	json_t *devices = put_array(window, "devices");
+
+	for (size_t i = 0; i < result->device_count; i++)
+		put_device(push_object(devices), &result->devices[i]);
+	put_limits(put_object(window, "cpu_limits"), &result->limits);
+}

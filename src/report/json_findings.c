@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The findings, worst first. */
+#include "report/json.h"
+#include "view/findings.h"
+
+void put_findings_section(json_t *window, const struct view *view)
+{
+	const struct findings findings = find_findings(view->arena, view->result);
+	json_t *array = put_array(window, "findings");
+
+	for (size_t i = 0; i < findings.count; i++) {
+		const struct finding *finding = &findings.items[i];
+		json_t *object = push_object(array);
+
+		put_text(object, "key", finding->key);
+		put_text(object, "severity", severity_key(finding->severity));
+		put_text(object, "title", phrase_text(view->arena, finding->title));
+		put_text(object, "evidence", phrase_text(view->arena, finding->evidence));
+		put_text(object, "advice", phrase_text(view->arena, finding->advice));
+		put_id(object, "pid", finding->pid > 0 ? finding->pid : -1);
+		put_text(object, "device", finding->device);
+	}
+}

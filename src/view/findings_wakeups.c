@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Findings about who wakes the CPUs: processes that poll, and interrupt storms. */
+#include <math.h>
+#include <string.h>
+
+#include "util/i18n.h"
+#include "view/finding_rules.h"
+#include "view/holders.h"
+
+/* Per second. Under it lie a screen's 60 or 75 frames; over it, a 10 ms timer that runs late. */
+#define POLLING_RATE 90
+#define MAJOR_POLLING_RATE 500
+/* With more CPU time than this for each wakeup, it is at work. */
+#define POLL_CPU_SECONDS 1e-3
+#define STORM_RATE 2000
+#define MAJOR_STORM_RATE 10000
+
+/* For each process, how often something other than its own timers and threads woke it. */
+static double *count_wakes_by_others(const struct inquiry *inquiry)
+{
+	const struct groups *groups = &inquiry->processes;
+	double *wakes = ARENA_NEW(inquiry->arena, double, groups->count);
+
+	for (size_t i = 0; i < groups->link_count; i++) {
+		if (groups->links[i].from != groups->links[i].to)
+			wakes[groups->links[i].to] += groups->links[i].wakes;
+	}
+	return wakes;
+}
+
+static struct phrase polling_evidence(const struct inquiry *inquiry, const struct consumer *process,
+				      double own)
+{
+	const char *caused = quote_rate(inquiry, process->caused_wakeups.value);
+
+	/* On CPUs that never sleep it causes no wakeups, and polls all the same. */
+	if (process->caused_wakeups.value < own / 10)
+		return PHRASE(N_("It wakes itself %s times a second."), quote_rate(inquiry, own));
+	return PHRASE(N_("It wakes itself %s times a second, and causes %s CPU wakeups a second."),
+		      quote_rate(inquiry, own), caused);
+}
+
+static void judge_process(struct inquiry *inquiry, const struct group *group, double by_others)
+{
+	const struct consumer *process = &group->total;
+	const double seconds = inquiry->result->seconds;
+	const double least = POLLING_RATE * seconds;
+	const double own = process->activations.value - by_others;
+	const bool light = own >= least && process->cpu_seconds.value < own * POLL_CPU_SECONDS &&
+			   process->cpu_seconds.value < seconds / 2;
+
+	if (!light && process->caused_wakeups.value < least)
+		return;
+
+	const char *name = process_title(inquiry->arena, process->name, process->pid);
+	const double count = fmax(light ? own : 0, process->caused_wakeups.value);
+	struct finding finding = {
+		.key = "polling",
+		.subject = group->id,
+		.severity = count >= MAJOR_POLLING_RATE * seconds ? SEVERITY_MAJOR : SEVERITY_MINOR,
+		.weight = count,
+		.pid = process->pid,
+		.title = PHRASE(N_("%s polls."), name),
+		.evidence = polling_evidence(inquiry, process, own),
+		.advice = PHRASE_PLAIN(N_(
+			"Close it if it should be idle. If it is yours, wait for events or lengthen its timer.")),
+	};
+
+	if (!figure_present(process->caused_wakeups)) {
+		finding.title = PHRASE(N_("%s wakes very often."), name);
+		finding.evidence =
+			PHRASE(N_("It is woken %s times a second; only tracing can tell by what."),
+			       quote_rate(inquiry, own));
+	} else if (!light) {
+		finding.title = PHRASE(N_("%s keeps waking the CPUs."), name);
+		finding.evidence = PHRASE(N_("It causes %s CPU wakeups a second."),
+					  quote_rate(inquiry, process->caused_wakeups.value));
+	}
+	add_finding(inquiry, finding);
+}
+
+void find_pollers(struct inquiry *inquiry)
+{
+	const struct result *result = inquiry->result;
+
+	if (result->seconds < SHORTEST_TELLING_SECONDS)
+		return;
+	const double *by_others = count_wakes_by_others(inquiry);
+	for (size_t i = 0; i < inquiry->processes.count; i++) {
+		const struct group *group = &inquiry->processes.items[i];
+		const struct consumer *process = &group->total;
+
+		if (process->kind == CONSUMER_PROCESS && !process->kernel_thread &&
+		    (!process->pid || process->pid != result->own_pid))
+			judge_process(inquiry, group, by_others[i]);
+	}
+}
+
+/* A clock's or another CPU's interrupt only carries what someone else asked for. */
+static bool comes_from_a_device(const struct consumer *consumer)
+{
+	return consumer->kind == CONSUMER_IRQ && consumer->irq >= 0 &&
+	       !strstr(consumer->name, "timer") && !strstr(consumer->name, "hpet") &&
+	       !strstr(consumer->name, "IPI");
+}
+
+void find_interrupt_storms(struct inquiry *inquiry)
+{
+	const double seconds = inquiry->result->seconds;
+
+	if (seconds < SHORTEST_TELLING_SECONDS)
+		return;
+	for (size_t i = 0; i < inquiry->processes.count; i++) {
+		const struct group *group = &inquiry->processes.items[i];
+		const struct consumer *irq = &group->total;
+		const double count = irq->activations.value;
+
+		if (!comes_from_a_device(irq) || count < STORM_RATE * seconds)
+			continue;
+		struct finding finding = {
+			.key = "interrupt-storm",
+			.subject = group->id,
+			.severity = count >= MAJOR_STORM_RATE * seconds ? SEVERITY_MAJOR
+									: SEVERITY_MINOR,
+			.weight = count,
+			.title = PHRASE(N_("A storm of interrupts comes from %s."),
+					consumer_title(inquiry->arena, irq)),
+			.evidence = PHRASE(N_("It fires %s times a second."),
+					   quote_rate(inquiry, count)),
+			.advice = PHRASE_PLAIN(N_(
+				"Unless the device is hard at work, unplug it or reload its driver, and look in dmesg.")),
+		};
+		if (strcmp(irq->name, "acpi") == 0)
+			finding.advice = PHRASE_PLAIN(N_(
+				"Find the event that counts up in /sys/firmware/acpi/interrupts, and look for a firmware update."));
+		add_finding(inquiry, finding);
+	}
+}

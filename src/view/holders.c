@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "view/holders.h"
+
+#include "util/i18n.h"
+
+#define MOST_NAMED 3
+
+const char *process_title(struct arena *arena, const char *name, int pid)
+{
+	return pid > 0 ? arena_printf(arena, _("%s (PID %d)"), name, pid) : name;
+}
+
+const char *holder_titles(struct arena *arena, const struct device_holder *holders, size_t count)
+{
+	const char *text = NULL;
+
+	for (size_t i = 0; i < count && i < MOST_NAMED; i++) {
+		const char *title = process_title(arena, holders[i].name, holders[i].pid);
+
+		text = text ? arena_printf(arena, "%s, %s", text, title) : title;
+	}
+	if (count <= MOST_NAMED)
+		return text;
+	const size_t more = count - MOST_NAMED;
+	return arena_printf(arena, P_("%s and %zu more", "%s and %zu more", more), text, more);
+}
+
+const struct device_holder *busiest_holder(const struct device_result *device)
+{
+	const struct device_holder *busiest = NULL;
+
+	for (size_t i = 0; i < device->holder_count; i++) {
+		if (device->holders[i].gpu_share.value > (busiest ? busiest->gpu_share.value : 0))
+			busiest = &device->holders[i];
+	}
+	return busiest;
+}
