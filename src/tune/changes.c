@@ -41,6 +41,18 @@ static bool same_setting(const struct journal_entry *a, const struct journal_ent
 	       same(a->setting.target, b->setting.target);
 }
 
+const char *changes_first_value(const struct change_scope *scope, struct setting setting)
+{
+	const struct journal_entry wanted = { .setting = setting,
+					      .identity = setting_identity(setting) };
+
+	for (size_t i = 0; i < scope->file.count; i++) {
+		if (same_setting(&scope->file.entries[i], &wanted))
+			return scope->file.entries[i].before;
+	}
+	return NULL;
+}
+
 /* Leaves one entry for each setting, and none for a setting that is as it was. */
 static void compact(struct change_scope *scope)
 {

@@ -15,6 +15,7 @@ struct change_scope {
 
 int changes_make(struct change_scope *scope, struct change *changes, size_t count,
 		 struct error *error);
+const char *changes_first_value(const struct change_scope *scope, struct setting setting);
 int changes_reverse(struct change_scope *scope, struct restoration *restoration,
 		    struct error *error);
 

@@ -178,6 +178,19 @@ int journal_undo(struct journal *journal, struct arena *arena, struct restoratio
 	return status;
 }
 
+const char *journal_first_value(struct journal *journal, struct arena *arena,
+				struct setting setting)
+{
+	struct change_scope scope;
+	struct error ignored;
+
+	/* The file is only ever replaced whole, so reading it needs no lock. */
+	if (!sysroot_is_live(journal->root) ||
+	    load_scope(journal, arena, false, &scope, &ignored) < 0)
+		return NULL;
+	return changes_first_value(&scope, setting);
+}
+
 int journal_recover(struct journal *journal, struct arena *arena, struct restoration *restoration,
 		    struct error *error)
 {

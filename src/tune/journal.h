@@ -54,6 +54,10 @@ int journal_apply(struct journal *journal, struct arena *arena, struct change *c
 int journal_undo(struct journal *journal, struct arena *arena, struct restoration *restoration,
 		 struct error *error);
 
+/* The value that journal_undo() would put back, or NULL. */
+const char *journal_first_value(struct journal *journal, struct arena *arena,
+				struct setting setting);
+
 /* One process at a time has the scope; others get EBUSY, for lasting changes too. */
 int journal_begin_temporary(struct journal *journal, struct error *error);
 /* Changes a file under /sys. An error if the write fails or has no effect. */

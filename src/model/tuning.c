@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "model/tuning.h"
+
+const char *tunable_state_key(enum tunable_state state)
+{
+	static const char *const keys[] = {
+		[TUNABLE_UNKNOWN] = "unknown",
+		[TUNABLE_BAD] = "bad",
+		[TUNABLE_GOOD] = "good",
+	};
+
+	return keys[state];
+}
+
+const char *tunable_caution_key(enum tunable_caution caution)
+{
+	static const char *const keys[] = {
+		[TUNABLE_SAFE] = "safe",
+		[TUNABLE_INPUT] = "input",
+		[TUNABLE_RISKY] = "risky",
+	};
+
+	return keys[caution];
+}
+
+const char *wake_kind_key(enum wake_kind kind)
+{
+	static const char *const keys[] = {
+		[WAKE_USB] = "usb",
+		[WAKE_NETWORK] = "network",
+		[WAKE_ACPI] = "acpi",
+		[WAKE_OTHER] = "other",
+	};
+
+	return keys[kind];
+}
+
+const char *suspend_result_key(enum suspend_result result)
+{
+	static const char *const keys[] = {
+		[SUSPEND_UNKNOWN] = NULL,
+		[SUSPEND_NONE] = "none",
+		[SUSPEND_SUCCEEDED] = "succeeded",
+		[SUSPEND_FAILED] = "failed",
+	};
+
+	return keys[result];
+}

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "tune/config_file.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "util/i18n.h"
+#include "util/text.h"
+
+#define CONFIG_VERSION "1"
+#define CONFIG_MAX_BYTES (256U << 10)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static int parse_line(char *line, const char *origin, struct arena *arena,
+		      struct selection *selection, struct error *error)
+{
+	line[strcspn(line, "#")] = '\0';
+	line = text_trim(line);
+	if (!*line || *line == ';')
+		return 0;
+
+	char *equals = strchr(line, '=');
+	if (!equals)
+		return error_set(
+			error, EINVAL,
+			_("%s: \"%.80s\" is not of the form key = value; start a comment with #"),
+			origin, line);
+	*equals = '\0';
+	const char *key = text_trim(line);
+	const char *value = text_trim(equals + 1);
+	const bool includes = strcasecmp(key, "include") == 0;
+
+	if (includes || strcasecmp(key, "exclude") == 0)
+		return selection_add(selection, arena, includes, value, origin, error);
+	if (strcasecmp(key, "version") != 0)
+		return error_set(
+			error, EINVAL,
+			_("%s: unknown key \"%.80s\"; the keys are version, exclude and include"),
+			origin, key);
+	if (strcmp(value, CONFIG_VERSION) != 0 && strcmp(value, "\"" CONFIG_VERSION "\"") != 0)
+		return error_set(
+			error, ENOTSUP,
+			_("%s: version \"%.80s\" is not known; this waketop reads version %s"),
+			origin, value, CONFIG_VERSION);
+	return 0;
+}
+
+static int parse(char *text, const char *path, struct arena *arena, struct selection *selection,
+		 struct error *error)
+{
+	int status = 0;
+
+	if (text_starts_with(text, BYTE_ORDER_MARK))
+		text += strlen(BYTE_ORDER_MARK);
+	for (unsigned number = 1; *text && status == 0; number++) {
+		char *line = text;
+		char *end = line + strcspn(line, "\r\n");
+
+		text = end + (text_starts_with(end, "\r\n") ? 2 : *end != '\0');
+		*end = '\0';
+		if (*line)
+			status = parse_line(line,
+					    arena_printf(arena, _("%s, line %u"), path, number),
+					    arena, selection, error);
+	}
+	return status;
+}
+
+int config_load(const char *path, bool must_exist, struct arena *arena, struct selection *selection,
+		struct error *error)
+{
+	char *text = arena_alloc(arena, CONFIG_MAX_BYTES + 2, 1);
+	FILE *file = fopen(path, "re");
+	const size_t length = file ? fread(text, 1, CONFIG_MAX_BYTES + 1, file) : 0;
+	const int failure = !file || ferror(file) ? errno : 0;
+
+	if (file)
+		fclose(file);
+	if (failure == ENOENT && !must_exist)
+		return 0;
+	if (failure)
+		return error_set(error, failure,
+				 _("cannot read %s: %s; name a readable file with --config"), path,
+				 strerror(failure));
+	if (length > CONFIG_MAX_BYTES)
+		return error_set(error, EFBIG, _("%s is larger than 256 kB; is it the right file?"),
+				 path);
+	if (strlen(text) != length)
+		return error_set(error, EILSEQ, _("%s is UTF-16, or is not text; save it as UTF-8"),
+				 path);
+	return parse(text, path, arena, selection, error);
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What is known about each kind of setting: which values save power, and at what risk. */
+#ifndef WAKETOP_TUNE_RULES_H
+#define WAKETOP_TUNE_RULES_H
+
+#include "model/tuning.h"
+#include "sys/setting.h"
+
+enum rule_name {
+	RULE_AUDIO,
+	RULE_NMI_WATCHDOG,
+	RULE_WRITEBACK,
+	RULE_CURSOR_BLINK,
+	RULE_KSM,
+	RULE_KHUGEPAGED,
+	RULE_ASPM,
+	RULE_PROFILE_LOW_POWER,
+	RULE_PROFILE_QUIET,
+	RULE_C1_DEMOTION,
+	RULE_EPP,
+	RULE_EPB,
+	RULE_WIFI,
+	RULE_WAKE_ON_LAN,
+	RULE_BLUETOOTH,
+	RULE_SATA,
+	RULE_USB,
+	RULE_PCI,
+	RULE_ATA_PORT,
+	RULE_DISK,
+	RULE_I2C,
+	RULE_XE_PROFILE,
+	RULE_PANEL,
+	RULE_COUNT,
+};
+
+/* What a reading disturbs, and so how often one is taken. */
+enum reading_cost {
+	READING_IS_FREE,
+	READING_INTERRUPTS, /* another CPU, or the firmware */
+	READING_WAKES_DEVICE,
+};
+
+struct rule {
+	const char *class_name;
+	const char *description; /* a message id, with a %s if there are many such settings */
+	const char *saves;
+	const char *risks;
+	enum setting_kind kind;
+	enum tunable_caution caution;
+	enum reading_cost cost;
+	unsigned managers; /* a set of enum manager */
+
+	const char *saving_value;
+	const char *usual_value; /* what Enter goes back to if the journal knows no better */
+	enum tunable_state (*judge)(const struct rule *rule, const char *value);
+	const char *ladder; /* words from the hungriest to the thriftiest, a space on both sides */
+};
+
+const struct rule *rule_get(enum rule_name name);
+
+#endif

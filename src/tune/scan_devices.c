@@ -1,0 +1,287 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "sys/pci_names.h"
+#include "sys/usb.h"
+#include "tune/scan.h"
+#include "util/text.h"
+
+/* From a disk up to the USB device that holds it is five steps. */
+#define MAX_ANCESTORS 6
+
+struct scan {
+	struct catalog *catalog;
+	struct sysroot *root;
+	struct arena *arena;
+	struct pci_names *pci_names;
+};
+
+/* Looks at one entry of a directory of devices; `path` leads to it. */
+typedef void visitor(struct scan *scan, const char *name, const char *path);
+
+/* Empty if it is missing. */
+static const char *attribute(const struct scan *scan, const char *path, const char *name)
+{
+	const char *text = sysroot_text(scan->root, scan->arena, "%s/%s", path, name);
+
+	return text ? text : "";
+}
+
+static const char *link_name(const struct scan *scan, const char *path, const char *name)
+{
+	const char *target = sysroot_link(scan->root, scan->arena, "%s/%s", path, name);
+
+	return target ? basename(target) : "";
+}
+
+/* Of the nearest USB or PCI device, from `path` upwards. */
+static const char *device_ids(const struct scan *scan, const char *path)
+{
+	for (int i = 0; i < MAX_ANCESTORS; i++, path = arena_printf(scan->arena, "%s/..", path)) {
+		const char *vendor = attribute(scan, path, "idVendor");
+
+		if (*vendor)
+			return arena_printf(scan->arena, "%s:%s", vendor,
+					    attribute(scan, path, "idProduct"));
+		/* SCSI and virtio devices have a `vendor` too, but no `class`. */
+		if (!text_starts_with(attribute(scan, path, "class"), "0x"))
+			continue;
+		vendor = attribute(scan, path, "vendor");
+		const char *device = attribute(scan, path, "device");
+		if (text_starts_with(vendor, "0x") && text_starts_with(device, "0x"))
+			return arena_printf(scan->arena, "%s:%s", vendor + 2, device + 2);
+	}
+	return NULL;
+}
+
+static struct knob *add_control(struct scan *scan, enum rule_name rule, const char *name,
+				const char *path)
+{
+	struct knob *knob = catalog_add_file(scan->catalog, rule, name, "%s/power/control", path);
+
+	if (knob)
+		knob->device_ids = device_ids(scan, path);
+	return knob;
+}
+
+static bool lacks_runtime_pm(const struct scan *scan, const char *path)
+{
+	return strcmp(attribute(scan, path, "power/runtime_status"), "unsupported") == 0;
+}
+
+/* For a setting whose reading would wake the device behind the class entry at `path`. */
+static void guard_sleep(struct scan *scan, struct knob *knob, const char *device)
+{
+	if (!knob)
+		return;
+	knob->device_ids = device_ids(scan, device);
+	/* The interface of a USB device does not suspend by itself. */
+	const bool of_usb = *attribute(scan, device, "bInterfaceClass") != '\0';
+	knob->sleep_file =
+		arena_printf(scan->arena, "%s/%spower/runtime_status", device, of_usb ? "../" : "");
+}
+
+static void visit_interface(struct scan *scan, const char *name, const char *path)
+{
+	const char *index = attribute(scan, path, "ifindex");
+	const char *device = arena_printf(scan->arena, "%s/device", path);
+
+	if (!*index)
+		return;
+	if (sysroot_exists(scan->root, "%s/phy80211", path))
+		catalog_add(scan->catalog, RULE_WIFI, name, index)->device_ids =
+			device_ids(scan, device);
+	else if (sysroot_exists(scan->root, "%s", device))
+		guard_sleep(scan, catalog_add(scan->catalog, RULE_WAKE_ON_LAN, name, index),
+			    device);
+}
+
+static void visit_bluetooth(struct scan *scan, const char *name, const char *path)
+{
+	/* Each connection is a child, named like hci0:256. */
+	if (!text_starts_with(name, "hci") || strchr(name, ':'))
+		return;
+	const struct name_list children = sysroot_list(scan->root, scan->arena, "%s", path);
+	for (size_t i = 0; i < children.count; i++) {
+		if (text_starts_with(children.names[i], name))
+			return;
+	}
+	catalog_add(scan->catalog, RULE_BLUETOOTH, name, name + strlen("hci"))->device_ids =
+		device_ids(scan, path);
+}
+
+static void visit_scsi_host(struct scan *scan, const char *name, const char *path)
+{
+	struct knob *knob = catalog_add_file(scan->catalog, RULE_SATA, name,
+					     "%s/link_power_management_policy", path);
+
+	if (knob)
+		knob->device_ids = device_ids(scan, path);
+}
+
+static bool is_input_interface(const struct scan *scan, const char *path)
+{
+	static const char *const classes[] = {
+		"03:", /* human interface */
+		"e0:01:01", /* Bluetooth, which carries keyboards and mice */
+		"ff:5d:", /* Xbox 360 controllers */
+		"ff:47:d0", /* later Xbox controllers */
+	};
+	const char *class_code =
+		arena_printf(scan->arena, "%s:%s:%s", attribute(scan, path, "bInterfaceClass"),
+			     attribute(scan, path, "bInterfaceSubClass"),
+			     attribute(scan, path, "bInterfaceProtocol"));
+
+	for (size_t i = 0; i < COUNT_OF(classes); i++) {
+		if (text_starts_with(class_code, classes[i]))
+			return true;
+	}
+	return false;
+}
+
+static bool is_usb_input(const struct scan *scan, const char *name)
+{
+	const struct name_list all = sysroot_list(scan->root, scan->arena, "/sys/bus/usb/devices");
+	const char *prefix = arena_printf(scan->arena, "%s:", name);
+
+	for (size_t i = 0; i < all.count; i++) {
+		if (text_starts_with(all.names[i], prefix) &&
+		    is_input_interface(scan, arena_printf(scan->arena, "/sys/bus/usb/devices/%s",
+							  all.names[i])))
+			return true;
+	}
+	return false;
+}
+
+static void visit_usb(struct scan *scan, const char *name, const char *path)
+{
+	if (!usb_is_device(name))
+		return;
+	/* With the model in it, an id never comes to mean another device in the same port. */
+	const char *ids = device_ids(scan, path);
+	struct knob *knob = add_control(
+		scan, RULE_USB, ids ? arena_printf(scan->arena, "%s@%s", ids, name) : name, path);
+
+	if (!knob)
+		return;
+	knob->subject = arena_printf(scan->arena, "%s (%s)",
+				     usb_device_name(scan->root, scan->arena, name), name);
+	if (is_usb_input(scan, name))
+		knob->caution = TUNABLE_INPUT;
+}
+
+static void visit_pci(struct scan *scan, const char *name, const char *path)
+{
+	struct knob *knob = add_control(scan, RULE_PCI, name, path);
+
+	if (!knob)
+		return;
+	const struct knob *known = catalog_find(scan->catalog->previous, knob->id);
+	if (known && known->device_ids && knob->device_ids &&
+	    strcmp(known->device_ids, knob->device_ids) == 0)
+		knob->subject = arena_strdup(scan->arena, known->subject);
+	else
+		knob->subject = pci_device_name(scan->pci_names, scan->root, scan->arena, name);
+
+	const char *class_code = attribute(scan, path, "class");
+	if (text_starts_with(class_code, "0x09"))
+		knob->caution = TUNABLE_INPUT;
+	if (!text_starts_with(class_code, "0x01"))
+		return;
+	const struct name_list children = sysroot_list(scan->root, scan->arena, "%s", path);
+	for (size_t i = 0; i < children.count; i++) {
+		if (text_starts_with(children.names[i], "ata"))
+			add_control(scan, RULE_ATA_PORT, children.names[i],
+				    arena_printf(scan->arena, "%s/%s", path, children.names[i]));
+	}
+}
+
+static void visit_disk(struct scan *scan, const char *name, const char *path)
+{
+	const char *device = arena_printf(scan->arena, "%s/device", path);
+
+	/* Any other disk's `device` is a controller, which has its own setting. */
+	if (text_starts_with(name, "sd") || text_starts_with(name, "sr") ||
+	    (text_starts_with(name, "mmcblk") && !lacks_runtime_pm(scan, device)))
+		add_control(scan, RULE_DISK, name, device);
+}
+
+static void visit_i2c(struct scan *scan, const char *name, const char *path)
+{
+	/* An adapter sleeps with the controller that provides it. */
+	const char *controller = link_name(scan, path, "device");
+
+	if (*controller) {
+		name = controller;
+		path = arena_printf(scan->arena, "%s/device", path);
+	}
+	if (lacks_runtime_pm(scan, path) || strcmp(link_name(scan, path, "subsystem"), "pci") == 0)
+		return;
+	struct knob *knob = add_control(scan, RULE_I2C, name, path);
+	if (knob && (text_starts_with(link_name(scan, path, "driver"), "i2c_hid") ||
+		     sysroot_exists(scan->root, "%s/input", path)))
+		knob->caution = TUNABLE_INPUT;
+}
+
+static void visit_xe_tile(struct scan *scan, const char *card, const char *device, const char *tile)
+{
+	const struct name_list units = sysroot_list(scan->root, scan->arena, "%s/%s", device, tile);
+
+	for (size_t i = 0; i < units.count; i++)
+		guard_sleep(scan,
+			    catalog_add_file(
+				    scan->catalog, RULE_XE_PROFILE,
+				    arena_printf(scan->arena, "%s-%s", card, units.names[i]),
+				    "%s/%s/%s/freq0/power_profile", device, tile, units.names[i]),
+			    device);
+}
+
+static void visit_drm(struct scan *scan, const char *name, const char *path)
+{
+	const char *device = arena_printf(scan->arena, "%s/device", path);
+
+	if (!text_starts_with(name, "card"))
+		return;
+	if (strchr(name, '-')) {
+		/* A connector's device is its card, whose device is the GPU. */
+		guard_sleep(scan,
+			    catalog_add_file(scan->catalog, RULE_PANEL, name,
+					     "%s/amdgpu/panel_power_savings", path),
+			    arena_printf(scan->arena, "%s/device", device));
+		return;
+	}
+	const struct name_list children = sysroot_list(scan->root, scan->arena, "%s", device);
+	for (size_t i = 0; i < children.count; i++) {
+		if (text_starts_with(children.names[i], "tile"))
+			visit_xe_tile(scan, name, device, children.names[i]);
+	}
+}
+
+/* A device's own settings come before its runtime PM, which may put it to sleep. */
+static const struct place {
+	const char *directory;
+	visitor *visit;
+} places[] = {
+	{ "/sys/class/net", visit_interface },
+	{ "/sys/class/bluetooth", visit_bluetooth },
+	{ "/sys/class/scsi_host", visit_scsi_host },
+	{ "/sys/class/drm", visit_drm },
+	{ "/sys/block", visit_disk },
+	{ "/sys/bus/usb/devices", visit_usb },
+	{ "/sys/bus/i2c/devices", visit_i2c },
+	{ "/sys/bus/pci/devices", visit_pci },
+};
+
+void scan_device_settings(struct catalog *catalog)
+{
+	struct scan scan = { catalog, catalog->root, catalog->arena, pci_names_new() };
+
+	for (const struct place *place = places; place < places + COUNT_OF(places); place++) {
+		const struct name_list list =
+			sysroot_list(scan.root, scan.arena, "%s", place->directory);
+
+		for (size_t i = 0; i < list.count; i++)
+			place->visit(
+				&scan, list.names[i],
+				arena_printf(scan.arena, "%s/%s", place->directory, list.names[i]));
+	}
+	pci_names_free(scan.pci_names);
+}

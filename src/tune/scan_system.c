@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "tune/scan.h"
+#include "util/text.h"
+
+#define CPU_DIRECTORY "/sys/devices/system/cpu"
+#define PROFILE_FILE "/sys/firmware/acpi/platform_profile"
+
+static const struct fixed_file {
+	enum rule_name rule;
+	const char *name;
+	const char *path;
+} fixed_files[] = {
+	{ RULE_AUDIO, "hda", "/sys/module/snd_hda_intel/parameters/power_save" },
+	{ RULE_NMI_WATCHDOG, "nmi-watchdog", "/proc/sys/kernel/nmi_watchdog" },
+	{ RULE_WRITEBACK, "writeback", "/proc/sys/vm/dirty_writeback_centisecs" },
+	{ RULE_CURSOR_BLINK, "cursor-blink", "/sys/class/graphics/fbcon/cursor_blink" },
+	{ RULE_ASPM, "aspm", "/sys/module/pcie_aspm/parameters/policy" },
+	{ RULE_C1_DEMOTION, "c1-demotion", CPU_DIRECTORY "/cpuidle/intel_c1_demotion" },
+};
+
+static bool file_holds(const struct catalog *catalog, const char *path, const char *part)
+{
+	char text[SETTING_VALUE_SIZE];
+
+	sysroot_read(catalog->root, text, sizeof(text), "%s", path);
+	return strstr(text, part) != NULL;
+}
+
+void scan_system_settings(struct catalog *catalog)
+{
+	for (size_t i = 0; i < COUNT_OF(fixed_files); i++)
+		catalog_add_file(catalog, fixed_files[i].rule, fixed_files[i].name, "%s",
+				 fixed_files[i].path);
+
+	/* A scanner that does not run wakes nobody. */
+	if (file_holds(catalog, "/sys/kernel/mm/ksm/run", "1"))
+		catalog_add_file(catalog, RULE_KSM, "ksm", "/sys/kernel/mm/ksm/sleep_millisecs");
+	if (!file_holds(catalog, "/sys/kernel/mm/transparent_hugepage/enabled", "[never]"))
+		catalog_add_file(
+			catalog, RULE_KHUGEPAGED, "khugepaged",
+			"/sys/kernel/mm/transparent_hugepage/khugepaged/scan_sleep_millisecs");
+
+	if (file_holds(catalog, PROFILE_FILE "_choices", "low-power"))
+		catalog_add_file(catalog, RULE_PROFILE_LOW_POWER, "profile", PROFILE_FILE);
+	else if (file_holds(catalog, PROFILE_FILE "_choices", "quiet"))
+		catalog_add_file(catalog, RULE_PROFILE_QUIET, "profile", PROFILE_FILE);
+}
+
+void scan_cpu_settings(struct catalog *catalog)
+{
+	const struct name_list policies =
+		sysroot_list(catalog->root, catalog->arena, CPU_DIRECTORY "/cpufreq");
+	const struct name_list cpus = sysroot_list(catalog->root, catalog->arena, CPU_DIRECTORY);
+
+	for (size_t i = 0; i < policies.count; i++)
+		catalog_add_file(catalog, RULE_EPP, policies.names[i],
+				 CPU_DIRECTORY "/cpufreq/%s/energy_performance_preference",
+				 policies.names[i]);
+	for (size_t i = 0; i < cpus.count; i++) {
+		if (text_starts_with(cpus.names[i], "cpu"))
+			catalog_add_file(catalog, RULE_EPB, cpus.names[i],
+					 CPU_DIRECTORY "/%s/power/energy_perf_bias", cpus.names[i]);
+	}
+}

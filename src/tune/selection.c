@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "tune/selection.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <string.h>
+
+#include "tune/rules.h"
+#include "util/i18n.h"
+
+#define SEPARATORS ", \t"
+#define QUOTES "\"'"
+#define HEX "[0-9a-f]"
+#define HEX_ID HEX HEX HEX HEX
+
+static bool is_printable_ascii(const char *text)
+{
+	for (; *text; text++) {
+		if (*text <= ' ' || *text > '~')
+			return false;
+	}
+	return true;
+}
+
+int selection_add(struct selection *selection, struct arena *arena, bool includes, const char *list,
+		  const char *origin, struct error *error)
+{
+	const size_t count_before = selection->count;
+	char *rest;
+
+	/* No id holds a quote or a space, so quotes only ever stand around patterns. */
+	for (const char *text = strtok_r(arena_strdup(arena, list), SEPARATORS QUOTES, &rest); text;
+	     text = strtok_r(NULL, SEPARATORS QUOTES, &rest)) {
+		if (!is_printable_ascii(text))
+			return error_set(
+				error, EINVAL,
+				_("%s: \"%s\" is not plain ASCII; retype it, with * for any other character"),
+				origin, text);
+		if (selection->count == SELECTION_MAX_PATTERNS)
+			return error_set(error, E2BIG,
+					 _("%s: more than %d patterns; use classes or *"), origin,
+					 SELECTION_MAX_PATTERNS);
+		*ARENA_PUSH(arena, selection->patterns, selection->count) =
+			(struct pattern){ text, origin, includes };
+	}
+	if (selection->count == count_before)
+		return error_set(
+			error, EINVAL,
+			_("%s: a pattern is missing; give an id, a class or vendor:product"),
+			origin);
+	return 0;
+}
+
+static bool fits(const char *pattern, const char *text)
+{
+	return text && fnmatch(pattern, text, FNM_CASEFOLD) == 0;
+}
+
+static bool selects(const char *pattern, const struct tunable *tunable)
+{
+	const char *port = strchr(tunable->id, '@');
+
+	return fits(pattern, tunable->id) || fits(pattern, tunable->class_name) ||
+	       fits(pattern, tunable->device_ids) ||
+	       fits(pattern, tunable->id + strlen(tunable->class_name) + 1) ||
+	       (port && fits(pattern, port + 1)) ||
+	       (tunable->caution != TUNABLE_SAFE &&
+		strcasecmp(pattern, tunable_caution_key(tunable->caution)) == 0);
+}
+
+/* Whether `pattern` is a USB device's id, but for the port: usb:046d:c52b, with or without @1-2. */
+static bool names_same_model(const char *pattern, const struct tunable *tunable)
+{
+	const size_t length = strcspn(pattern, "@");
+
+	return strncasecmp(pattern, tunable->id, length) == 0 && tunable->id[length] == '@';
+}
+
+bool pattern_select(const struct pattern *pattern, const struct tunable *tunables, size_t count,
+		    bool *matched)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < count; i++) {
+		matched[i] = selects(pattern->text, &tunables[i]);
+		any |= matched[i];
+	}
+	/* An excluded device that is not in its port may have moved to another. */
+	if (any || (pattern->includes && strchr(pattern->text, '@')))
+		return any;
+	for (size_t i = 0; i < count; i++) {
+		matched[i] = names_same_model(pattern->text, &tunables[i]);
+		any |= matched[i];
+	}
+	return any;
+}
+
+bool pattern_is_plausible(const struct pattern *pattern)
+{
+	const char *text = pattern->text;
+	const size_t length = strcspn(text, ":");
+
+	if (strpbrk(text, "*?[") || fits(HEX_ID ":" HEX_ID, text) ||
+	    strcasecmp(text, tunable_caution_key(TUNABLE_INPUT)) == 0 ||
+	    strcasecmp(text, tunable_caution_key(TUNABLE_RISKY)) == 0)
+		return true;
+	for (enum rule_name rule = 0; rule < RULE_COUNT; rule++) {
+		const char *class_name = rule_get(rule)->class_name;
+
+		if (strlen(class_name) == length && strncasecmp(text, class_name, length) == 0)
+			return !text[length] || text[length + 1];
+	}
+	return false;
+}

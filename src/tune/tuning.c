@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "tune/tuning.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "tune/managers.h"
+#include "tune/suspend.h"
+#include "tune/wake.h"
+#include "util/i18n.h"
+
+/* Settings seldom change behind our back, and a server has a thousand of them. */
+#define FREE_READING_AGE_NS (5 * NS_PER_SECOND)
+#define INTERRUPTING_READING_AGE_NS (60 * NS_PER_SECOND)
+
+struct tuning {
+	struct sysroot *root;
+	struct catalog *catalog; /* NULL before the first report */
+	struct waker_list wakers;
+	struct suspend_watch suspend;
+	unsigned managers;
+	bool must_scan;
+	uint64_t next_free_reading;
+	uint64_t next_interrupting_reading;
+};
+
+struct tuning *tuning_new(struct sysroot *root)
+{
+	struct tuning *tuning = xcalloc(1, sizeof(*tuning));
+
+	tuning->root = root;
+	tuning->must_scan = true;
+	return tuning;
+}
+
+void tuning_free(struct tuning *tuning)
+{
+	if (tuning)
+		catalog_free(tuning->catalog);
+	free(tuning);
+}
+
+void tuning_devices_changed(struct tuning *tuning)
+{
+	tuning->must_scan = true;
+}
+
+static void scan_if_needed(struct tuning *tuning)
+{
+	struct catalog *previous = tuning->catalog;
+
+	if (!tuning->must_scan)
+		return;
+	if (!previous)
+		tuning->managers = managers_find(tuning->root);
+	tuning->catalog = catalog_scan(tuning->root, previous);
+	tuning->wakers = wakers_scan(tuning->catalog);
+	catalog_free(previous);
+	tuning->must_scan = false;
+	tuning->next_free_reading = 0;
+}
+
+static void read_if_due(struct tuning *tuning, uint64_t now)
+{
+	const bool interrupt = now >= tuning->next_interrupting_reading;
+
+	if (now < tuning->next_free_reading)
+		return;
+	catalog_read(tuning->catalog, interrupt ? READING_INTERRUPTS : READING_IS_FREE);
+	wakers_read(tuning->wakers, tuning->root);
+	tuning->next_free_reading = now + FREE_READING_AGE_NS;
+	if (interrupt)
+		tuning->next_interrupting_reading = now + INTERRUPTING_READING_AGE_NS;
+}
+
+void tuning_report(struct tuning *tuning, uint64_t now, struct arena *arena,
+		   struct tuning_result *result)
+{
+	scan_if_needed(tuning);
+	read_if_due(tuning, now);
+
+	*result = (struct tuning_result){ 0 };
+	for (const struct knob *knob = tuning->catalog->knobs; knob; knob = knob->hh.next) {
+		if (knob->reading != KNOB_MISSING)
+			*ARENA_PUSH(arena, result->tunables, result->tunable_count) =
+				knob_describe(knob, arena, tuning->managers);
+	}
+	wakers_report(tuning->wakers, arena, result);
+	result->suspend = suspend_read(&tuning->suspend, tuning->root, arena);
+}
+
+/* Toggling twice gives back the very value that the setting had. */
+static const char *opposite_value(const struct knob *knob, struct journal *journal,
+				  struct arena *arena)
+{
+	const struct rule *rule = knob->rule;
+	const enum tunable_state wanted =
+		knob_state(knob) == TUNABLE_GOOD ? TUNABLE_BAD : TUNABLE_GOOD;
+	const char *first = journal_first_value(journal, arena, knob->setting);
+
+	if (first && rule->judge(rule, first) == wanted)
+		return first;
+	return wanted == TUNABLE_GOOD ? rule->saving_value : rule->usual_value;
+}
+
+static int toggle_knob(const struct tuning *tuning, struct knob *knob, struct journal *journal,
+		       struct arena *arena, struct change *change, struct error *error)
+{
+	knob_read(knob, tuning->root);
+	if (knob_state(knob) == TUNABLE_UNKNOWN)
+		return error_set(error, EINVAL, _("%s is left alone: %s"), knob->id,
+				 phrase_text(arena, knob_describe(knob, arena, 0).why_unknown));
+	change->setting.kind = knob->setting.kind;
+	change->setting.target = arena_strdup(arena, knob->setting.target);
+	change->value = opposite_value(knob, journal, arena);
+
+	const int status = journal_apply(journal, arena, change, 1, error);
+	knob_read(knob, tuning->root);
+	return status;
+}
+
+int tuning_toggle(struct tuning *tuning, struct journal *journal, const char *id,
+		  struct arena *arena, struct change *change, struct error *error)
+{
+	char value[SETTING_VALUE_SIZE];
+
+	scan_if_needed(tuning);
+	struct knob *knob = catalog_find(tuning->catalog, id);
+	const struct waker *waker = wakers_find(tuning->wakers, id);
+
+	*change = (struct change){ .id = arena_strdup(arena, id) };
+	/* A switch of either kind can add or remove a wakeup source, with no uevent. */
+	tuning->must_scan = true;
+	if (knob)
+		return toggle_knob(tuning, knob, journal, arena, change, error);
+
+	if (waker && waker->switch_file)
+		change->setting.target = arena_strdup(arena, waker->switch_file);
+	if (!change->setting.target || setting_read(tuning->root, change->setting, value) < 0)
+		return error_set(error, ENODEV, _("%s is gone"), id);
+	change->value = strcmp(value, "enabled") == 0 ? "disabled" : "enabled";
+	return journal_apply(journal, arena, change, 1, error);
+}

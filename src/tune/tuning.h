@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The settings and wake sources of a running session: read cheaply, and toggled one at a time. */
+#ifndef WAKETOP_TUNE_TUNING_H
+#define WAKETOP_TUNE_TUNING_H
+
+#include "model/tuning.h"
+#include "tune/journal.h"
+
+struct tuning;
+
+/* Reads nothing yet. Borrows `root`. */
+struct tuning *tuning_new(struct sysroot *root);
+void tuning_free(struct tuning *tuning);
+
+/* A device came or went: the next report looks for settings again. */
+void tuning_devices_changed(struct tuning *tuning);
+
+/* Fills in `result` from `arena`, with readings a few seconds old at most. Wakes no device. */
+void tuning_report(struct tuning *tuning, uint64_t now, struct arena *arena,
+		   struct tuning_result *result);
+
+/*
+ * Flips the tunable or wake source `id`. On 0, `change` has the outcome, with strings in `arena`,
+ * and the next report shows it.
+ */
+int tuning_toggle(struct tuning *tuning, struct journal *journal, const char *id,
+		  struct arena *arena, struct change *change, struct error *error);
+
+#endif

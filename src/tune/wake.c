@@ -1,0 +1,197 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "tune/wake.h"
+
+#include "sys/usb.h"
+#include "tune/shell.h"
+#include "util/i18n.h"
+#include "util/text.h"
+
+#define MS_PER_SECOND 1000
+
+static const struct acpi_name {
+	const char *hardware_id;
+	const char *description;
+} acpi_names[] = {
+	{ "LNXPWRBN", N_("Power button (%s)") },
+	{ "PNP0C0C", N_("Power button (%s)") },
+	{ "LNXSLPBN", N_("Sleep button (%s)") },
+	{ "PNP0C0E", N_("Sleep button (%s)") },
+	{ "PNP0C0D", N_("Lid (%s)") },
+	{ "PNP0C0A", N_("Battery (%s)") },
+	{ "ACPI0003", N_("Mains adapter (%s)") },
+	{ "ACPI000E", N_("Alarm clock (%s)") },
+};
+
+static void describe_plainly(const struct catalog *catalog, struct waker *waker, const char *path)
+{
+	const char *driver = sysroot_link(catalog->root, catalog->arena, "%s/driver", path);
+
+	waker->source.kind = strcmp(waker->bus, "acpi") == 0 ? WAKE_ACPI : WAKE_OTHER;
+	waker->source.description = driver ? PHRASE("%s (%s)", basename(driver), waker->device)
+					   : PHRASE("%s", waker->device);
+	for (size_t i = 0; i < COUNT_OF(acpi_names); i++) {
+		if (text_starts_with(waker->device, acpi_names[i].hardware_id)) {
+			waker->source.kind = WAKE_ACPI;
+			waker->source.description =
+				PHRASE(acpi_names[i].description, waker->device);
+		}
+	}
+}
+
+static void describe(const struct catalog *catalog, struct waker *waker, const char *path)
+{
+	struct sysroot *root = catalog->root;
+	struct arena *arena = catalog->arena;
+	struct wake_source *source = &waker->source;
+	const bool on_usb = strcmp(waker->bus, "usb") == 0;
+	const struct knob *pci =
+		catalog_find(catalog, arena_printf(arena, "pci:%s", waker->device));
+	const struct name_list interfaces = on_usb ? sysroot_list(root, arena, "%s:1.0/net", path)
+						   : sysroot_list(root, arena, "%s/net", path);
+
+	if (interfaces.count) {
+		source->kind = WAKE_NETWORK;
+		source->description = PHRASE(N_("Network interface %s"), interfaces.names[0]);
+	} else if (on_usb) {
+		source->kind = WAKE_USB;
+		source->description =
+			PHRASE(N_("USB device %s (%s)"),
+			       usb_device_name(root, arena, waker->device), waker->device);
+	} else if (pci) {
+		source->kind = WAKE_OTHER;
+		source->description = PHRASE(N_("PCI device %s"), pci->subject);
+	} else {
+		describe_plainly(catalog, waker, path);
+	}
+	source->firmware_name =
+		sysroot_text(root, arena, "%s/%spath", path,
+			     strcmp(waker->bus, "acpi") == 0 ? "" : "firmware_node/");
+}
+
+static void scan_bus(const struct catalog *catalog, const char *bus, struct waker_list *list)
+{
+	struct arena *arena = catalog->arena;
+	struct arena *scratch = arena_new();
+	const struct name_list devices =
+		sysroot_list(catalog->root, scratch, "/sys/bus/%s/devices", bus);
+
+	for (size_t i = 0; i < devices.count; i++) {
+		const char *path =
+			arena_printf(scratch, "/sys/bus/%s/devices/%s", bus, devices.names[i]);
+
+		if (!sysroot_exists(catalog->root, "%s/power/wakeup", path))
+			continue;
+		struct waker *waker = ARENA_PUSH(arena, list->wakers, list->count);
+		waker->bus = bus;
+		waker->device = arena_strdup(arena, devices.names[i]);
+		waker->switch_file = arena_printf(arena, "%s/power/wakeup", path);
+		waker->source.id = arena_printf(arena, "wake:%s:%s", bus, waker->device);
+		describe(catalog, waker, path);
+	}
+	arena_free(scratch);
+}
+
+/* The kernel names a device's wakeup source after the device, but two buses can share a name. */
+static void attach_counters(const struct catalog *catalog, const char *entry,
+			    struct waker_list *list)
+{
+	struct arena *arena = catalog->arena;
+	const char *name = sysroot_text(catalog->root, arena, "/sys/class/wakeup/%s/name", entry);
+	const char *bus =
+		sysroot_link(catalog->root, arena, "/sys/class/wakeup/%s/device/subsystem", entry);
+
+	if (!name)
+		return;
+	for (struct waker *waker = list->wakers; waker < list->wakers + list->count; waker++) {
+		if (!waker->counters && strcmp(waker->device, name) == 0 &&
+		    (!bus || strcmp(basename(bus), waker->bus) == 0)) {
+			waker->counters = entry;
+			return;
+		}
+	}
+	struct waker *waker = ARENA_PUSH(arena, list->wakers, list->count);
+	waker->counters = entry;
+	waker->source.id = arena_printf(arena, "wake:source:%s", entry);
+	waker->source.kind = WAKE_OTHER;
+	waker->source.description = PHRASE("%s", name);
+	waker->source.enabled = true;
+}
+
+struct waker_list wakers_scan(const struct catalog *catalog)
+{
+	static const char *const buses[] = {
+		"usb", "pci", "acpi", "platform", "pnp", "serio", "i2c"
+	};
+	const struct name_list sources =
+		sysroot_list(catalog->root, catalog->arena, "/sys/class/wakeup");
+	struct waker_list list = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(buses); i++)
+		scan_bus(catalog, buses[i], &list);
+	for (size_t i = 0; i < sources.count; i++)
+		attach_counters(catalog, sources.names[i], &list);
+	return list;
+}
+
+static struct figure counter(struct sysroot *root, const struct waker *waker, const char *name)
+{
+	uint64_t count;
+
+	return sysroot_u64(root, &count, "/sys/class/wakeup/%s/%s", waker->counters, name) == 0
+		       ? figure_measured((double)count)
+		       : figure_absent();
+}
+
+void wakers_read(struct waker_list list, struct sysroot *root)
+{
+	for (size_t i = 0; i < list.count; i++) {
+		struct waker *waker = &list.wakers[i];
+		struct wake_source *source = &waker->source;
+		char state[16];
+
+		if (waker->switch_file) {
+			sysroot_read(root, state, sizeof(state), "%s", waker->switch_file);
+			source->enabled = strcmp(state, "enabled") == 0;
+		}
+		if (!waker->counters)
+			continue;
+		const struct figure events = counter(root, waker, "event_count");
+		/* Most sources never fire. */
+		if (events.state == source->events.state && events.value == 0 &&
+		    source->events.value == 0)
+			continue;
+		source->events = events;
+		source->wakeups = counter(root, waker, "wakeup_count");
+		source->active_seconds =
+			figure_per(counter(root, waker, "total_time_ms"), MS_PER_SECOND);
+	}
+}
+
+const struct waker *wakers_find(struct waker_list list, const char *id)
+{
+	for (size_t i = 0; i < list.count; i++) {
+		if (strcmp(list.wakers[i].source.id, id) == 0)
+			return &list.wakers[i];
+	}
+	return NULL;
+}
+
+void wakers_report(struct waker_list list, struct arena *arena, struct tuning_result *result)
+{
+	for (size_t i = 0; i < list.count; i++) {
+		const struct waker *waker = &list.wakers[i];
+
+		if (!waker->switch_file && waker->source.events.value == 0)
+			continue;
+		struct wake_source *source =
+			ARENA_PUSH(arena, result->wake_sources, result->wake_source_count);
+		*source = waker->source;
+		source->id = arena_strdup(arena, source->id);
+		source->description = phrase_copy(arena, source->description);
+		source->firmware_name = arena_strdup(arena, source->firmware_name);
+		if (waker->switch_file)
+			source->script = shell_line(
+				arena, (struct setting){ SETTING_FILE, waker->switch_file }, NULL,
+				source->enabled ? "disabled" : "enabled");
+	}
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The devices that may wake the system, and the kernel's counts for them. */
+#ifndef WAKETOP_TUNE_WAKE_H
+#define WAKETOP_TUNE_WAKE_H
+
+#include "tune/catalog.h"
+
+struct waker {
+	struct wake_source source; /* but for its script */
+	const char *bus; /* these three are NULL if it has no switch */
+	const char *device;
+	const char *switch_file;
+	const char *counters; /* its entry in /sys/class/wakeup, or NULL */
+};
+
+struct waker_list {
+	struct waker *wakers;
+	size_t count;
+};
+
+/* The list lives as long as the catalog, whose names it uses. */
+struct waker_list wakers_scan(const struct catalog *catalog);
+void wakers_read(struct waker_list list, struct sysroot *root);
+const struct waker *wakers_find(struct waker_list list, const char *id);
+/* Copies them into `arena`. Those with no switch are left out until they have counted an event. */
+void wakers_report(struct waker_list list, struct arena *arena, struct tuning_result *result);
+
+#endif

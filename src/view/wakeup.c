@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The WakeUp page. */
+#include <string.h>
+
+#include "util/i18n.h"
+#include "view/pages.h"
+
+enum {
+	STATE,
+	KIND,
+	DESCRIPTION,
+	EVENTS,
+	WAKEUPS,
+	ACTIVE,
+	FIRMWARE,
+	SCRIPT,
+	WAKE_COLUMN_COUNT
+};
+
+static const struct column wake_columns[WAKE_COLUMN_COUNT] = {
+	[STATE] = { "state", N_("State"), N_("Whether it may wake the system from suspend."),
+		    UNIT_TEXT, COLUMN_ESSENTIAL, false },
+	[KIND] = { "kind", N_("Kind"), N_("USB, network, ACPI or other."), UNIT_TEXT, COLUMN_USEFUL,
+		   false },
+	[DESCRIPTION] = { "description", N_("Device"),
+			  N_("The device, or the kernel's name for the wakeup source."), UNIT_TEXT,
+			  COLUMN_ESSENTIAL, false },
+	[EVENTS] = { "events", N_("Events"),
+		     N_("Wake events that it has signalled since it was enabled, asleep or not."),
+		     UNIT_COUNT, COLUMN_USEFUL, false },
+	[WAKEUPS] = { "wakeups", N_("Wakeups"),
+		      N_("Those that the kernel counted as ending or aborting a suspend."),
+		      UNIT_COUNT, COLUMN_USEFUL, false },
+	[ACTIVE] = { "active_seconds", N_("Held awake"),
+		     N_("How long its events have held off a suspend, in all."), UNIT_SECONDS,
+		     COLUMN_EXTRA, false },
+	[FIRMWARE] = { "firmware_name", N_("ACPI name"),
+		       N_("Ends in the name that /proc/acpi/wakeup uses."), UNIT_TEXT, COLUMN_EXTRA,
+		       false },
+	[SCRIPT] = { "script", N_("Shell"), N_("The command that flips its state."), UNIT_TEXT,
+		     COLUMN_EXTRA, false },
+};
+
+static void add_source(struct table *table, const struct wake_source *source)
+{
+	static const char *const kinds[] = {
+		[WAKE_USB] = N_("USB"),
+		[WAKE_NETWORK] = N_("Network"),
+		[WAKE_ACPI] = N_("ACPI"),
+		[WAKE_OTHER] = N_("Other"),
+	};
+	struct row *row = table_add_row(table, source->id);
+	struct cell *cells = row->cells;
+
+	row->action = source->script ? ROW_TOGGLES : ROW_INERT;
+	table_set_text(table, &cells[STATE], source->enabled ? _("Enabled") : _("Disabled"));
+	table_set_text(table, &cells[KIND], _(kinds[source->kind]));
+	table_set_text(table, &cells[DESCRIPTION], phrase_text(table->arena, source->description));
+	table_set_text(table, &cells[FIRMWARE], source->firmware_name);
+	table_set_text(table, &cells[SCRIPT], source->script);
+	cells[EVENTS].figure = source->events;
+	cells[WAKEUPS].figure = source->wakeups;
+	cells[ACTIVE].figure = source->active_seconds;
+	cells[STATE].tone = source->enabled ? TONE_STRONG : TONE_QUIET;
+	cells[KIND].tone = cells[FIRMWARE].tone = cells[SCRIPT].tone = TONE_QUIET;
+}
+
+static const char *failure_text(struct arena *arena, const struct last_suspend *last)
+{
+	const char *parts[] = { last->failed_device, last->failed_step,
+				last->failed_errno ? strerror(last->failed_errno) : NULL };
+	const char *text = NULL;
+
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		if (parts[i])
+			text = text ? arena_printf(arena, "%s: %s", text, parts[i]) : parts[i];
+	}
+	return text;
+}
+
+static void add_last_suspend(struct page *page, const struct last_suspend *last)
+{
+	static const char *const results[] = {
+		[SUSPEND_UNKNOWN] = N_("unknown: the kernel counts both successes and failures"),
+		[SUSPEND_NONE] = N_("none since boot"),
+		[SUSPEND_SUCCEEDED] = N_("succeeded"),
+		[SUSPEND_FAILED] = N_("failed"),
+	};
+	struct table *table = page_add_facts(page, "last_suspend", _("Last suspend"));
+
+	table_add_text_fact(table, "result", _("Result"), _(results[last->result]));
+	if (last->result == SUSPEND_NONE)
+		return;
+	table_add_fact(table, "seconds", _("Length"), UNIT_SECONDS, last->seconds);
+	table_add_fact(table, "hardware_seconds", _("Time in hardware sleep"), UNIT_SECONDS,
+		       last->hardware_seconds);
+	table_add_fact(table, "hardware_share", _("Share in hardware sleep"), UNIT_SHARE,
+		       last->hardware_share);
+	if (figure_present(last->wake_irq))
+		table_add_text_fact(table, "woken_by", _("Ended by"),
+				    arena_printf(page->arena, _("interrupt %.0f %s"),
+						 last->wake_irq.value,
+						 last->woken_by ? last->woken_by : ""));
+	table_add_fact(table, "successes", _("Successes since boot"), UNIT_COUNT, last->successes);
+	table_add_fact(table, "failures", _("Failures since boot"), UNIT_COUNT, last->failures);
+	table_add_text_fact(table, "last_failure", _("Last failure"),
+			    failure_text(page->arena, last));
+	table_add_fact(table, "overall_hardware_share", _("Hardware sleep, all suspends"),
+		       UNIT_SHARE, last->overall_hardware_share);
+}
+
+void build_wakeup_page(const struct view *view, struct page *page)
+{
+	const struct tuning_result *tuning = &view->result->tuning;
+
+	if (figure_present(tuning->suspend.successes))
+		add_last_suspend(page, &tuning->suspend);
+	struct table *table = page_add_table(page, "wake_sources", _("What may wake the system"),
+					     TABLE_LIST, wake_columns, WAKE_COLUMN_COUNT);
+	for (size_t i = 0; i < tuning->wake_source_count; i++)
+		add_source(table, &tuning->wake_sources[i]);
+	if (!table->row_count)
+		table_set_note(table, _("No device offers to wake this system."));
+}
+
+bool has_wake_sources(const struct result *result)
+{
+	return result->tuning.wake_source_count > 0 ||
+	       figure_present(result->tuning.suspend.successes);
+}
