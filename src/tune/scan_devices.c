@@ -179,7 +179,9 @@ static void visit_pci(struct scan *scan, const char *name, const char *path)
 	    strcmp(known->device_ids, knob->device_ids) == 0)
 		knob->subject = arena_strdup(scan->arena, known->subject);
 	else
-		knob->subject = pci_device_name(scan->pci_names, scan->root, scan->arena, name);
+		knob->subject = arena_printf(
+			scan->arena, "%s (%s)",
+			pci_device_name(scan->pci_names, scan->root, scan->arena, name), name);
 
 	const char *class_code = attribute(scan, path, "class");
 	if (text_starts_with(class_code, "0x09"))

@@ -127,7 +127,7 @@ void build_tunables_page(const struct view *view, struct page *page)
 	add_guide(page, tuning);
 }
 
-bool has_tunables(const struct result *result)
+bool tunables_page_applies(const struct result *result)
 {
 	return result->tuning.tunable_count > 0;
 }

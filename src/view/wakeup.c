@@ -123,7 +123,7 @@ void build_wakeup_page(const struct view *view, struct page *page)
 		table_set_note(table, _("No device offers to wake this system."));
 }
 
-bool has_wake_sources(const struct result *result)
+bool wakeup_page_applies(const struct result *result)
 {
 	return result->tuning.wake_source_count > 0 ||
 	       figure_present(result->tuning.suspend.successes);
