@@ -8,6 +8,7 @@
 #include "model/consumer.h"
 #include "model/cpu.h"
 #include "model/device.h"
+#include "model/tuning.h"
 #include "util/arena.h"
 #include "util/phrase.h"
 
@@ -78,6 +79,8 @@ struct result {
 	struct cpu_limits limits;
 
 	int own_pid; /* of the process that measured; 0 if unknown */
+	struct tuning_result tuning;
+
 	bool has_workload;
 	int workload_status; /* as a shell would give it */
 
