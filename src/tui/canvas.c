@@ -152,9 +152,12 @@ const char *wrap_line(struct arena *arena, const char **text, int width)
 
 	if (start[length] && start[length] != ' ') {
 		const char *space = memrchr(start, ' ', length);
+		const char *slash = memrchr(start, '/', length);
 
 		if (space && space > start)
 			length = space - start;
+		else if (slash && slash > start)
+			length = slash + 1 - start;
 	}
 	*text = start + length + strspn(start + length, " ");
 	return memcpy(arena_alloc(arena, length + 1, 1), start, length);

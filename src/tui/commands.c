@@ -145,11 +145,10 @@ static void sort_by(struct screen *screen, const struct block *block, size_t col
 	if (table->style != TABLE_LIST)
 		return;
 	place_set_sorting(place, table->key, key, reversed);
+	table_sort(table, key, reversed);
 	/* The head of the new order is what was asked for. */
-	if (block->shown_rows) {
-		table_sort(table, key, reversed);
+	if (block->shown_rows)
 		place_keep_line(place, &screen->sheet, block->header_line + 1);
-	}
 	screen_spoil(screen, STALE_SHEET);
 }
 

@@ -9,9 +9,10 @@
 #include "view/format.h"
 
 #define NARROWEST_BAR 5
+#define USUAL_BAR 12
 #define WIDEST_BAR 30
 #define NARROWEST_TEXT 6
-#define WIDE_GAPS_FROM 100
+#define GAP 2
 
 struct extremes {
 	struct figure low, high;
@@ -72,7 +73,7 @@ static struct grid_column measure(const struct table *table, size_t index, bool 
 		column.number_width =
 			MAX(column.number_width, column.text_width - column.unit_width);
 	if (declared->bar && !column.textual) {
-		column.bar_width = NARROWEST_BAR;
+		column.bar_width = USUAL_BAR;
 		column.bar_scale = table_bar_scale(table, index);
 	}
 	return column;
@@ -120,16 +121,29 @@ static void drop_columns(struct grid *grid, enum importance importance, int text
 	}
 }
 
+static void limit_bars(struct grid *grid, int limit)
+{
+	for (size_t i = 0; i < grid->column_count; i++)
+		grid->columns[i].bar_width = MIN(grid->columns[i].bar_width, limit);
+}
+
 /* On a tiny screen, a name and one figure say more than three figures of nobody. */
 static void drop_essentials(struct grid *grid, int width)
 {
+	size_t shown = 0;
+
+	limit_bars(grid, 0);
 	for (size_t i = 0; i < grid->column_count; i++)
-		grid->columns[i].bar_width = 0;
+		shown += grid->columns[i].shown;
 	for (size_t i = grid->column_count; i-- > 1 && apply_limit(grid, NARROWEST_TEXT) > width;) {
 		struct grid_column *column = &grid->columns[i];
 
-		if (!column->textual && !grid_is_sorted_by(grid, column))
+		if (!column->shown || column->textual || grid_is_sorted_by(grid, column))
+			continue;
+		if (shown-- > 2)
 			column->shown = false;
+		else
+			column->title_width = MIN(column->title_width, NARROWEST_TEXT);
 	}
 }
 
@@ -160,10 +174,22 @@ static void share_out(struct grid *grid, int width)
 	}
 }
 
+/* What goes, in order: extra columns, long bars, wide gaps, useful columns, and then the rest. */
 static void squeeze(struct grid *grid, int width)
 {
-	drop_columns(grid, COLUMN_EXTRA, MIN(width / 3, 40), width);
-	drop_columns(grid, COLUMN_USEFUL, MIN(width / 4, 30), width);
+	const int ample_text = MIN(width / 3, 40);
+	const int fair_text = MIN(width / 4, 30);
+
+	drop_columns(grid, COLUMN_EXTRA, ample_text, width);
+	if (apply_limit(grid, ample_text) > width)
+		limit_bars(grid, NARROWEST_BAR);
+	if (apply_limit(grid, fair_text) > width) {
+		grid->gap = 1;
+		drop_columns(grid, COLUMN_USEFUL, fair_text, width);
+		grid->gap = GAP;
+		if (apply_limit(grid, fair_text) > width)
+			grid->gap = 1;
+	}
 	if (apply_limit(grid, 2 * NARROWEST_TEXT) > width)
 		drop_essentials(grid, width);
 	share_out(grid, width);
@@ -172,9 +198,13 @@ static void squeeze(struct grid *grid, int width)
 static void spread(struct grid *grid, int width, int shift)
 {
 	for (size_t i = 0; i < grid->column_count; i++) {
-		grid->columns[i].shown = true;
-		grid->columns[i].bar_width = MIN(grid->columns[i].bar_width, NARROWEST_BAR);
+		struct grid_column *column = &grid->columns[i];
+
+		column->shown = true;
+		column->title_width = width_of(grid->table->columns[column->index].title);
 	}
+	limit_bars(grid, USUAL_BAR);
+
 	const int excess = MAX(apply_limit(grid, INT_MAX) - width, 0);
 
 	grid->offset = MIN(shift * MAX(width / 4, 1), excess);
@@ -185,7 +215,7 @@ static void spread(struct grid *grid, int width, int shift)
 struct grid grid_fit(struct arena *arena, const struct table *table, int width, int shift,
 		     bool ascii)
 {
-	struct grid grid = { .table = table, .gap = 2 };
+	struct grid grid = { .table = table, .gap = GAP };
 
 	grid.columns = ARENA_NEW(arena, struct grid_column, table->column_count);
 	for (size_t i = 0; i < table->column_count; i++) {
@@ -194,8 +224,6 @@ struct grid grid_fit(struct arena *arena, const struct table *table, int width, 
 		grid.columns[grid.column_count] = measure(table, i, ascii);
 		grid.columns[grid.column_count++].shown = true;
 	}
-	if (width < WIDE_GAPS_FROM && apply_limit(&grid, width / 3) > width)
-		grid.gap = 1;
 	squeeze(&grid, width);
 	if (shift && grid.lacks)
 		spread(&grid, width, shift);

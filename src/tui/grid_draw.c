@@ -38,8 +38,8 @@ static void draw_title(const struct grid *grid, const struct grid_column *column
 
 	if (!column->textual)
 		pen.x += MAX(figures - column->title_width, 0);
-	pen_write(&pen, sorted ? STYLE_SORTED : STYLE_HEADING,
-		  grid->table->columns[column->index].title);
+	pen_write_within(&pen, sorted ? STYLE_SORTED : STYLE_HEADING,
+			 grid->table->columns[column->index].title, column->width);
 	if (sorted)
 		pen_write(&pen, STYLE_SORTED,
 			  column->textual == grid->table->reversed ? glyphs->falling
@@ -91,9 +91,12 @@ static void draw_figure(const struct grid_column *column, struct pen pen, const 
 	const bool nothing = cell->figure.value == 0;
 
 	pen.x = end - column->unit_width - (int)strlen(quantity.number);
-	pen_write(&pen, nothing ? STYLE_QUIET : style_of_tone(tone), quantity.number);
-	pen.x += cell->unit != UNIT_SHARE;
-	pen_write(&pen, STYLE_QUIET, quantity.unit);
+	/* Part of a figure would read as another figure. */
+	if (pen.x >= pen.left && end <= pen.right) {
+		pen_write(&pen, nothing ? STYLE_QUIET : style_of_tone(tone), quantity.number);
+		pen.x += cell->unit != UNIT_SHARE;
+		pen_write(&pen, STYLE_QUIET, quantity.unit);
+	}
 	pen.x = end + 1;
 	if (column->bar_width)
 		draw_bar(column, &pen, cell->figure.value, tone);

@@ -5,7 +5,6 @@
 #include <sys/param.h>
 
 #include "util/i18n.h"
-#include "view/format.h"
 
 #define LABEL_WIDTH 8
 #define LEVELS 8
@@ -25,6 +24,28 @@ void history_add(struct history *history, const struct result *result)
 static size_t slot_of(const struct history *history, int age)
 {
 	return (history->count - 1 - age) % HISTORY_LENGTH;
+}
+
+/* A round number, so that the scale holds still and a steady rate does not fill the chart. */
+static double top_of_scale(double peak)
+{
+	static const double steps[] = { 1.5, 2, 3, 5, 7.5 };
+	const double decade = pow(10, floor(log10(fmax(peak, 10))));
+
+	for (size_t i = 0; i < COUNT_OF(steps); i++) {
+		if (peak < steps[i] * decade)
+			return steps[i] * decade;
+	}
+	return 10 * decade;
+}
+
+static const char *span_label(struct arena *arena, double seconds)
+{
+	if (seconds < 120)
+		return arena_printf(arena, _("-%.0f s"), seconds);
+	if (seconds < 7200)
+		return arena_printf(arena, _("-%.0f min"), seconds / 60);
+	return arena_printf(arena, _("-%.0f h"), seconds / 3600);
 }
 
 static void draw_label(struct pen *pen, const char *label)
@@ -47,22 +68,20 @@ void history_draw(const struct history *history, struct pen pen, int rows)
 		peak = fmax(peak, history->rates[slot_of(history, age)]);
 		seconds += history->seconds[slot_of(history, age)];
 	}
+	const double top = top_of_scale(peak);
 	for (int row = 0; shown && row < rows; row++, pen.y++) {
 		const bool bottom = row == rows - 1;
 		struct pen line = pen;
 		const char *label = "";
 
 		if (row == 0)
-			label = arena_printf(arena, _("%.0f/s"), peak);
+			label = arena_printf(arena, _("%.0f/s"), top);
 		else if (bottom)
-			label = arena_printf(arena, "-%s",
-					     format_figure(arena, UNIT_SECONDS,
-							   figure_measured(seconds), theme->ascii));
+			label = span_label(arena, seconds);
 		draw_label(&line, label);
 		pen_repeat(&line, STYLE_FAINT, bottom ? theme->glyphs.track : " ", width - shown);
 		for (int age = shown; age-- > 0;) {
-			const double share =
-				peak > 0 ? history->rates[slot_of(history, age)] / peak : 0;
+			const double share = history->rates[slot_of(history, age)] / top;
 			const int level =
 				(int)ceil(share * rows * LEVELS) - (rows - 1 - row) * LEVELS;
 

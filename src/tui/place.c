@@ -10,11 +10,16 @@
 /* How far past the edge a step may jump: a blank line, a title, a note and a header. */
 #define LONGEST_STEP 5
 
-void place_rewind(struct place *place)
+static void follow_no_row(struct place *place, bool keeps_line)
 {
 	string_replace(&place->followed_table, NULL);
 	string_replace(&place->followed_row, NULL);
-	place->keeps_line = false;
+	place->keeps_line = keeps_line;
+}
+
+void place_rewind(struct place *place)
+{
+	follow_no_row(place, false);
 	place->viewport = (struct viewport){ 0 };
 }
 
@@ -132,7 +137,8 @@ void place_settle(struct place *place, const struct sheet *sheet)
 		}
 	}
 	set_top(place, sheet, place->viewport.top);
-	put_cursor_near(place, sheet, place->followed_row || place->keeps_line ? place->viewport.cursor : 0);
+	put_cursor_near(place, sheet,
+			place->followed_row || place->keeps_line ? place->viewport.cursor : 0);
 }
 
 void place_select(struct place *place, const struct sheet *sheet, int line)
@@ -146,9 +152,7 @@ void place_keep_line(struct place *place, const struct sheet *sheet, int line)
 	reveal(place, sheet, line);
 	if (line < sheet->options.height)
 		place->viewport.top = 0;
-	string_replace(&place->followed_table, NULL);
-	string_replace(&place->followed_row, NULL);
-	place->keeps_line = true;
+	follow_no_row(place, true);
 }
 
 void place_scroll(struct place *place, const struct sheet *sheet, int lines, bool carry)
@@ -158,7 +162,9 @@ void place_scroll(struct place *place, const struct sheet *sheet, int lines, boo
 
 	set_top(place, sheet, place->viewport.top + lines);
 	put_cursor_near(place, sheet, cursor + (carry ? lines : 0));
-	follow_cursor(place, sheet);
+	/* Following a row that nobody chose would drag the view about as its rank changes. */
+	if (place->viewport.cursor != cursor)
+		follow_no_row(place, true);
 }
 
 void place_step(struct place *place, const struct sheet *sheet, int direction)

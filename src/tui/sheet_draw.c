@@ -83,7 +83,7 @@ void sheet_draw(const struct sheet *sheet, struct canvas *canvas, int y, struct 
 		if (sheet->line_count > height && sheet->lines[index].kind != LINE_HEADER &&
 		    in_thumb(sheet, viewport.top, row)) {
 			pen = canvas_pen(canvas, y + row, canvas->width - 1);
-			pen_write(&pen, STYLE_QUIET, canvas->theme.glyphs.thumb);
+			pen_write(&pen, STYLE_FAINT, canvas->theme.glyphs.thumb);
 		}
 	}
 }
