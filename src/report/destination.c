@@ -155,11 +155,21 @@ static int hold_standard_stream(struct destination *destination, int fd)
 	return (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY ? -EBADF : 0;
 }
 
+static void remove_link_target(const char *path)
+{
+	char *target = realpath(path, NULL);
+
+	if (target)
+		unlink(target);
+	free(target);
+}
+
 /* A plain file is only tried: a workload may yet remove it, or the run may be killed. */
 static int try_path(struct destination *destination)
 {
 	struct stat status;
-	const bool special = stat(destination->path, &status) == 0 && !S_ISREG(status.st_mode);
+	const bool existed = stat(destination->path, &status) == 0;
+	const bool special = existed && !S_ISREG(status.st_mode);
 	bool created;
 	char *path;
 
@@ -168,6 +178,8 @@ static int try_path(struct destination *destination)
 	const int fd = open_next(destination, 0, &path, &created);
 	if (created)
 		unlink(path);
+	else if (fd >= 0 && !existed)
+		remove_link_target(path);
 	free(path);
 	destination->serial = 0;
 	if (fd < 0)
@@ -237,9 +249,14 @@ static int write_to_file(int fd, off_t offset, const char *bytes, size_t size)
 	if (fallocate(fd, FALLOC_FL_KEEP_SIZE, offset, (off_t)size) != 0 &&
 	    (errno == ENOSPC || errno == EDQUOT))
 		return -errno;
-	if (ftruncate(fd, offset + (off_t)size) != 0 || lseek(fd, offset, SEEK_SET) < 0)
+	if (lseek(fd, offset, SEEK_SET) < 0)
 		return -errno;
-	return write_all(fd, bytes, size);
+
+	const int status = write_all(fd, bytes, size);
+	/* Half a window is worse than none. */
+	if (ftruncate(fd, status == 0 ? offset + (off_t)size : offset) != 0 && status == 0)
+		return -errno;
+	return status;
 }
 
 static int write_held(struct destination *destination, const char *bytes, size_t size)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "util/i18n.h"
+#include "util/text.h"
 #include "view/format.h"
 
 static void move_findings(struct page *from, struct page *to)
@@ -90,6 +91,21 @@ bool table_is_blank(const struct table *table)
 bool column_is_numeric(const struct column *column)
 {
 	return column->unit != UNIT_TEXT && column->unit != UNIT_SERIES;
+}
+
+size_t column_unit_width(const struct table *table, size_t column, bool ascii)
+{
+	size_t widest = 0;
+
+	for (size_t i = 0; i < table->row_count; i++) {
+		const struct cell *cell = &table->rows[i].cells[column];
+		const size_t width =
+			text_width(format_quantity(cell->unit, cell->figure, ascii).unit);
+
+		if (width > widest)
+			widest = width;
+	}
+	return widest;
 }
 
 const char *prose_cell(const struct table *table, const struct row *row, size_t column, bool ascii)

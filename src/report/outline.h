@@ -35,7 +35,10 @@ bool table_is_blank(const struct table *table);
 /* Text and small charts start at the left; numbers end at the right. */
 bool column_is_numeric(const struct column *column);
 
-/* One of the cells that follow the first in a row of prose; NULL if it is empty. */
+/* The width of the column's longest unit, so that its digits can line up. */
+size_t column_unit_width(const struct table *table, size_t column, bool ascii);
+
+/* One paragraph of a row of prose; NULL if it is empty. */
 const char *prose_cell(const struct table *table, const struct row *row, size_t column, bool ascii);
 
 #endif

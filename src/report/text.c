@@ -105,6 +105,18 @@ static const char *shorten(struct arena *arena, const char *text, size_t width)
 			    text);
 }
 
+static const char *align_cell(const struct writer *writer, const struct cell *cell,
+			      size_t unit_width)
+{
+	const char *text = format_cell(writer->arena, cell, writer->ascii);
+	const size_t own =
+		text_width(format_quantity(cell->unit, cell->figure, writer->ascii).unit);
+
+	if (!own)
+		return text;
+	return arena_printf(writer->arena, "%s%*s", text, (int)(unit_width - own), "");
+}
+
 /* The column's title, then its cells, all of one width. */
 static const char **lay_out_column(const struct writer *writer, const struct excerpt *excerpt,
 				   size_t place)
@@ -115,6 +127,7 @@ static const char **lay_out_column(const struct writer *writer, const struct exc
 	const size_t limit = place + 1 == excerpt->column_count ? LAST_WIDTH : NAME_WIDTH;
 	const bool is_facts = excerpt->table->style == TABLE_FACTS;
 	const char **lines = ARENA_NEW(arena, const char *, excerpt->row_count + 1);
+	const size_t unit_width = column_unit_width(excerpt->table, index, writer->ascii);
 	size_t width = 0;
 
 	lines[0] = is_facts ? "" : column->title;
@@ -122,7 +135,7 @@ static const char **lay_out_column(const struct writer *writer, const struct exc
 		const struct row *row = excerpt->rows[i];
 
 		lines[i + 1] = arena_printf(arena, "%*s%s", place ? 0 : (int)row->depth * GAP, "",
-					    format_cell(arena, &row->cells[index], writer->ascii));
+					    align_cell(writer, &row->cells[index], unit_width));
 	}
 	for (size_t i = 0; i <= excerpt->row_count; i++) {
 		lines[i] = encode(writer, lines[i]);

@@ -7,6 +7,7 @@
 
 #include "report/report.h"
 #include "support/sample_result.h"
+#include "util/i18n.h"
 
 int main(int argc, char **argv)
 {
@@ -23,6 +24,10 @@ int main(int argc, char **argv)
 		return 2;
 	setlocale(LC_ALL, "");
 	setlocale(LC_NUMERIC, "C");
+	/* A test may put a catalogue of its own there. */
+	bindtextdomain(PACKAGE, "catalogues");
+	bind_textdomain_codeset(PACKAGE, "UTF-8");
+	textdomain(PACKAGE);
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
 		if (names[i] && strcmp(names[i], argv[1]) == 0)
 			options.format = (enum report_format)i;

@@ -11,13 +11,13 @@
 #define MOST_NODES 6
 #define DEEPEST 3
 #define LEAST_SHARE 0.02 /* of the root's wakeups, for a place in its tree */
-#define NAME_WIDTH 22
+#define NAME_WIDTH 25
 
 /* In pixels. */
 #define CAPTION_WIDTH 128
-#define NODE_WIDTH 196
+#define NODE_WIDTH 218
 #define NODE_HEIGHT 44
-#define COLUMN_PITCH 246
+#define COLUMN_PITCH 268
 #define LINE_PITCH 52
 #define THICKEST_EDGE 12
 
@@ -54,8 +54,11 @@ static void find_members(const struct groups *groups, size_t root, struct chain 
 	for (size_t i = 0; i < groups->link_count; i++) {
 		const struct wake_link *link = &groups->links[i];
 
-		if (link->from == root && link->to != root && link->wakeups >= least &&
-		    chain->count < MOST_NODES)
+		if (link->from != root)
+			continue;
+		if (link->to == root)
+			chain->nodes[0].wakeups = link->wakeups;
+		else if (link->wakeups >= least && chain->count < MOST_NODES)
 			chain->nodes[chain->count++] =
 				(struct node){ .group = link->to, .wakeups = link->wakeups };
 	}
@@ -142,13 +145,9 @@ static void write_node(FILE *out, const struct view *view, const struct consumer
 	const char *detail = consumer_kind_title(consumer);
 	const size_t length = text_fit(name, NAME_WIDTH);
 
-	if (node->depth)
+	if (node->wakeups > 0)
 		detail = arena_printf(arena, _("%s, %s wakeups/s"), detail,
 				      format_rate(view, figure_measured(node->wakeups)));
-	else if (consumer->period_seconds.value > 0)
-		detail = arena_printf(
-			arena, _("%s, every %s"), detail,
-			format_figure(arena, UNIT_SECONDS, consumer->period_seconds, false));
 
 	fprintf(out, "<g class=\"%s\" transform=\"translate(%u %u)\">",
 		node->depth ? "node" : "node root", CAPTION_WIDTH + node->depth * COLUMN_PITCH,

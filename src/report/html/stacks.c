@@ -109,6 +109,9 @@ void html_stack_chart(FILE *out, struct arena *arena, const struct stack_chart *
 		fprintf(out, "<div class=\"rows\"><svg height=\"%zu\"",
 			chart->stack_count * ROW_HEIGHT);
 	html_wrap(out, " role=\"img\" aria-label=\"", chart->title, "\">\n");
+	if (upright)
+		html_wrap(out, "<text class=\"end\" x=\"-14\" y=\"100%\" dy=\"18\">", _("CPU"),
+			  "</text>\n");
 	for (int percent = 0; upright && percent <= 100; percent += 25)
 		fprintf(out, "<text class=\"end\" x=\"-8\" y=\"%d%%\" dy=\"4\">%d%%</text>\n",
 			100 - percent, percent);

@@ -12,6 +12,12 @@
 #define SHORT_TEXT_WIDTH 32 /* longer text may wrap, */
 #define FOLDED_TEXT_WIDTH 200 /* and past this it is folded away */
 
+/* What all the cells of a column share. */
+struct column_layout {
+	double bar_scale;
+	size_t unit_width;
+};
+
 static const char *tone_class(const struct row *row, const struct cell *cell)
 {
 	static const char *const classes[] = {
@@ -81,7 +87,7 @@ static void write_value(FILE *out, struct arena *arena, const struct cell *cell)
 }
 
 static void write_cell(FILE *out, const struct table *table, const struct row *row, size_t index,
-		       double bar_scale)
+		       struct column_layout layout)
 {
 	const struct column *column = &table->columns[index];
 	const struct cell *cell = &row->cells[index];
@@ -89,6 +95,8 @@ static void write_cell(FILE *out, const struct table *table, const struct row *r
 
 	fprintf(out, "<td class=\"%s%s%s\"", cell_is_empty(cell) ? "absent" : tone_class(row, cell),
 		column_is_numeric(column) ? " number" : "", column->bar ? " barred" : "");
+	if (layout.unit_width > 1)
+		fprintf(out, " data-unit=\"%zu\"", layout.unit_width);
 	if (index == 0 && row->depth)
 		fprintf(out, " data-depth=\"%u\"", row->depth);
 	if (has_figure && table->style == TABLE_LIST)
@@ -97,7 +105,7 @@ static void write_cell(FILE *out, const struct table *table, const struct row *r
 	write_value(out, table->arena, cell);
 	if (column->bar && has_figure)
 		fprintf(out, "<svg class=\"bar\"><rect width=\"%.1f%%\" height=\"100%%\"/></svg>",
-			fmin(fmax(cell->figure.value / bar_scale, 0), 1) * 100);
+			fmin(fmax(cell->figure.value / layout.bar_scale, 0), 1) * 100);
 	fputs("</td>", out);
 }
 
@@ -121,19 +129,21 @@ static void write_column_title(FILE *out, const struct table *table, const struc
 static void write_grid(FILE *out, const struct table *table)
 {
 	const struct excerpt excerpt = take_excerpt(table, ROW_LIMIT);
-	double *bar_scales = ARENA_NEW(table->arena, double, excerpt.column_count);
+	struct column_layout *layouts =
+		ARENA_NEW(table->arena, struct column_layout, excerpt.column_count);
 
-	fputs("<div class=\"scroll\"><table>\n<thead><tr>", out);
+	fprintf(out, "<div class=\"scroll\"><table data-columns=\"%zu\">\n<thead><tr>",
+		excerpt.column_count);
 	for (size_t i = 0; i < excerpt.column_count; i++) {
 		write_column_title(out, table, &table->columns[excerpt.columns[i]]);
-		bar_scales[i] = table_bar_scale(table, excerpt.columns[i]);
+		layouts[i].bar_scale = table_bar_scale(table, excerpt.columns[i]);
+		layouts[i].unit_width = column_unit_width(table, excerpt.columns[i], false);
 	}
 	fputs("</tr></thead>\n<tbody>\n", out);
 	for (size_t row = 0; row < excerpt.row_count; row++) {
 		fputs("<tr>", out);
 		for (size_t i = 0; i < excerpt.column_count; i++)
-			write_cell(out, table, excerpt.rows[row], excerpt.columns[i],
-				   bar_scales[i]);
+			write_cell(out, table, excerpt.rows[row], excerpt.columns[i], layouts[i]);
 		fputs("</tr>\n", out);
 	}
 	fputs("</tbody>\n</table></div>\n", out);

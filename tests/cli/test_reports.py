@@ -1,0 +1,201 @@
+"""Reports, read as their users read them: by a browser, a Markdown parser and a script."""
+import html
+import json
+import os
+import re
+import subprocess
+
+from browser import Browser
+from harness import BUILD, SOURCE, Case, needs_program, write_tree
+
+# The names in tests/support/sample_result.h, as people should see them.
+SHOWN_NAMES = ['<b>a&"b,c;', r"\x1b[31mred\x1b]0;x\x07", r"two\x0alines|`*_", "bad\ufffd\ufffd",
+               "音楽再生"]
+CONSUMERS = "#overview [data-key=consumers]"
+
+
+class ReportCase(Case):
+    def sample(self, kind, cpus=4, **environment):
+        return subprocess.run(
+            [BUILD / "tests/support/sample_report", kind, str(cpus), "-"], cwd=self.scratch,
+            env={**os.environ, "LC_ALL": "C.UTF-8", "LANGUAGE": "", **environment},
+            stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
+
+
+@needs_program("chromium")
+class Page(ReportCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.browser = Browser()
+        cls.addClassCleanup(cls.browser.close)
+
+    def show(self, cpus=4, **options):
+        page = self.scratch / "page.html"
+        page.write_text(self.sample("html", cpus), encoding="utf-8")
+        self.browser.open(page, **options)
+        return page
+
+    def column(self, key):
+        (index,) = self.browser.each(f"{CONSUMERS} th[data-key={key}]", "e.cellIndex")
+        return self.browser.each(f"{CONSUMERS} td:nth-child({index + 1})")
+
+    def sort(self, key):
+        self.browser.each(f"{CONSUMERS} th[data-key={key}] button", "e.click()")
+
+    def test_it_loads_nothing_else_and_raises_no_complaint(self):
+        page = self.show()
+        requests = self.browser.seen("Network.requestWillBeSent")
+        self.assertEqual([request["request"]["url"] for request in requests], [page.as_uri()])
+        self.assertEqual(self.browser.seen("Log.entryAdded"), [])
+        self.assertEqual(self.browser.seen("Runtime.exceptionThrown"), [])
+
+    def test_the_summary_leads_and_each_link_has_its_section(self):
+        self.show()
+        sections = self.browser.each("section", "e.id")
+        self.assertEqual(sections[:4], ["summary", "overview", "idle", "frequency"])
+        self.assertEqual(self.browser.each("nav a", "e.hash.slice(1)"), sections)
+        self.assertEqual(self.browser.each("#summary > h2 + *", "e.dataset.key"), ["findings"])
+        self.assertEqual(len(self.browser.each("[data-key=findings]")), 1)
+        self.assertIn("Wakeups/s700.0", self.browser.each(".tiles > div"))
+        self.assertNotIn("", self.browser.each(f"{CONSUMERS} th", "e.title"))
+
+    def test_tables_sort_by_value_with_absent_figures_last(self):
+        self.show()
+        self.sort("cpu_seconds")
+        self.assertEqual(self.column("name")[:3], ["browser", "player", "desktop-shell"])
+        self.sort("period_seconds")
+        self.assertEqual(self.column("period_seconds")[:3], ["1.00 s", "500 ms", "200 ms"])
+        self.sort("period_seconds")
+        periods = self.column("period_seconds")
+        self.assertEqual((periods[0], periods[-1]), ("4.00 ms", "-"))
+        self.sort("kind")
+        self.assertEqual(self.column("kind"), sorted(self.column("kind"), key=str.lower))
+
+    def test_names_stay_text(self):
+        self.show()
+        self.assertLessEqual(set(SHOWN_NAMES), set(self.column("name")))
+        self.assertEqual(self.browser.each("b, i, img"), [])
+        self.assertEqual(len(self.browser.each("script")), 1)
+        (command,) = self.browser.each(f"{CONSUMERS} details div")
+        self.assertEqual((command[:13], len(command)), ("</script><img", 5000))
+
+    def test_the_charts_show_the_figures(self):
+        self.show()
+        shares = self.browser.each(
+            "[data-key=residency_chart] g .awake",
+            "e.getBBox().width / e.parentNode.querySelector('.track').getBBox().width")
+        self.assertEqual([round(share * 20, 1) for share in shares], [2.4, 0.6, 1.5, 0.3])
+        heights = self.browser.each(".slice", "e.getBBox().height")
+        self.assertEqual(len(heights), 40)
+        self.assertNear(heights[7] / heights[0], 760 / 290, 0.01)
+        self.assertIn("4.20 GHz: 12.0%", self.browser.each("[data-key=frequency_chart] title")[0])
+
+        chains = self.browser.each(".chains li", """Array.from(e.querySelectorAll('.name'),
+            name => [name.textContent, name.getBoundingClientRect().x])""")
+        self.assertEqual([name for name, _ in chains[0]], ["player", "pipewire"])
+        wifi, softirq, browser = chains[3]
+        self.assertEqual([wifi[0], softirq[0], browser[0]],
+                         ["iwlwifi (IRQ 142)", "NET_RX", "browser"])
+        self.assertTrue(wifi[1] < softirq[1] < browser[1])
+
+    def test_it_reads_without_scripts(self):
+        self.show(scripts=False)
+        self.assertEqual(self.browser.each("button"), [])
+        self.assertEqual(self.column("name")[:2], ["player", "browser"])
+        self.assertNotIn(0, self.browser.each(".card", "e.offsetHeight"))
+
+    def test_it_follows_the_theme(self):
+        for theme, is_dark in ("light", False), ("dark", True):
+            self.show(theme=theme)
+            (colours,) = self.browser.each(
+                "body", "[getComputedStyle(e).color, getComputedStyle(e).backgroundColor]")
+            text, ground = (sum(map(int, re.findall(r"\d+", colour))) for colour in colours)
+            self.assertGreater(text - ground if is_dark else ground - text, 500)
+
+    def test_256_cpus_fit_a_narrow_window(self):
+        self.show(cpus=256, width=400)
+        self.assertEqual(len(self.browser.each("[data-key=residency_chart] g")), 256)
+        self.assertLessEqual(self.browser.evaluate("document.documentElement.scrollWidth"), 400)
+
+
+class Text(ReportCase):
+    def test_names_stay_text(self):
+        text = self.sample("text")
+        for name in SHOWN_NAMES:
+            self.assertIn(name, text)
+        self.assertNotRegex(text, r"[\x00-\x09\x0b-\x1f]| \n")
+        self.assertRegex(text, r"\n +260\.0 +160\.0 +200\.0 +31\.5 ms/s .* 812  player\n")
+
+    def test_an_ascii_locale_gets_ascii(self):
+        text = self.sample("text", LC_ALL="C")
+        self.assertTrue(text.isascii())
+        self.assertIn("600 us/s", text)
+
+    @needs_program("cmark-gfm")
+    def test_markdown_names_stay_text(self):
+        page = subprocess.run(
+            ["cmark-gfm", "--unsafe", "-e", "table", "-e", "strikethrough", "-e", "autolink"],
+            input=self.sample("markdown"), capture_output=True, encoding="utf-8",
+            check=True).stdout
+        cells = {html.unescape(cell) for cell in re.findall(r"<td[^>]*>([^<]*)</td>", page)}
+        self.assertLessEqual({*SHOWN_NAMES, "260.0", "intel_atomic_commit_work"}, cells)
+        self.assertLessEqual(set(re.findall(r"<(\w+)", page)),
+                             set("h1 h2 h3 p ul li table thead tbody tr th td code".split()))
+
+
+def keys_of(value):
+    if isinstance(value, dict):
+        return set(value).union(*map(keys_of, value.values()))
+    return set().union(*map(keys_of, value)) if isinstance(value, list) else set()
+
+
+class Json(ReportCase):
+    def test_a_window_is_one_line_whose_sums_hold(self):
+        (line,) = self.sample("json").splitlines()
+        window = json.loads(line)
+        self.assertEqual((window["format"], window["seconds"], window["source"]), (1, 20, "perf"))
+        for counts in ([window["wakeups"]], window["timeline"]["wakeups"],
+                       [cpu["wakeups"] for cpu in window["cpus"]],
+                       [row["wakeups"] for row in window["consumers"]],
+                       [row["caused_wakeups"] for row in window["consumers"]]):
+            self.assertEqual(repr(sum(counts)), "14000")
+        self.assertEqual([core["cpus"] for core in window["cores"]], [[0, 1], [2, 3]])
+        names = [row["name"] for row in window["consumers"]]
+        self.assertIn(("player", "pipewire", 2100, 2000),
+                      [(names[link["from"]], names[link["to"]], link["wakes"], link["wakeups"])
+                       for link in window["links"]])
+        self.assertLessEqual({'<b>a&"b,c;', "\x1b[31mred\x1b]0;x\a", "two\nlines|`*_",
+                              "bad\ufffd\ufffd", "音楽再生"}, set(names))
+
+    def test_every_key_is_documented(self):
+        manual = "".join(page.read_text() for page in (SOURCE / "docs").glob("*.md"))
+        documented = set(re.findall(r"`(\w+)`", manual))
+        self.assertEqual(keys_of(json.loads(self.sample("json"))) - documented, set())
+
+    def test_no_key_of_format_1_is_gone(self):
+        def check(old, new, where):
+            if isinstance(old, dict):
+                for key in old:
+                    self.assertIn(key, new, where)
+                    check(old[key], new[key], f"{where}.{key}")
+            elif isinstance(old, list) and old:
+                check(old[0], new[0], where)
+            elif old is not None:
+                self.assertIs(type(new), type(old), where)
+
+        check(json.loads((SOURCE / "tests/cli/format-1.json").read_text()),
+              json.loads(self.sample("json")), "")
+
+    @needs_program("localedef")
+    def test_the_locale_changes_nothing(self):
+        subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", self.scratch / "de_DE.UTF-8"],
+                       check=True)
+        catalogue = self.scratch / "catalogues/de/LC_MESSAGES/waketop.mo"
+        catalogue.parent.mkdir(parents=True)
+        subprocess.run(["msgfmt", "-o", catalogue, "-"], check=True, text=True, input="""
+            msgid "This kernel lacks these tracepoints: %s."
+            msgstr "Diesem Kernel fehlen: %s."
+            """)
+        german = {"LOCPATH": str(self.scratch), "LC_ALL": "de_DE.UTF-8", "LANGUAGE": "de"}
+        self.assertIn("Diesem Kernel fehlen", self.sample("text", **german))
+        self.assertEqual(self.sample("json", **german), self.sample("json"))
