@@ -20,11 +20,11 @@ enum event_kind {
 
 	EVENT_SWITCH, /* change */
 	EVENT_WAKE, /* task: whom the current context wakes */
-	EVENT_FORK, /* task: the child */
+	EVENT_FORK, /* fork */
 	EVENT_EXEC, /* task: the id that the current task had before */
 	EVENT_EXIT, /* task */
 	EVENT_RENAME, /* task */
-	EVENT_CGROUP, /* task: moved, with its whole process, to `text` */
+	EVENT_CGROUP, /* task: moved, with its whole process, to `text`; NULL if that is unknown */
 	EVENT_DIRTY_INODE,
 
 	EVENT_IRQ_ENTRY, /* irq */
@@ -88,9 +88,12 @@ struct event {
 		struct {
 			struct event_task from;
 			struct event_task to;
-			bool from_is_runnable; /* it was preempted */
 		} change;
 		struct event_task task;
+		struct {
+			struct event_task child;
+			bool is_thread;
+		} fork;
 		int irq;
 		enum vector vector;
 		struct {
@@ -105,6 +108,15 @@ struct event {
 		} call;
 	};
 	const char *text; /* an IRQ's name or a cgroup's path; borrowed until the next event */
+};
+
+/* A set of kinds, such as those that a trace can hold at all. */
+#define EVENT_BIT(kind) (1ULL << (kind))
+
+/* Where events go. The taker may change the event. */
+struct event_sink {
+	void (*take)(void *context, struct event *event);
+	void *context;
 };
 
 #endif

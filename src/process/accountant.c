@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "process/accountant.h"
+
+#include <stdlib.h>
+
+#include "process/blame.h"
+#include "process/identity.h"
+#include "process/publish.h"
+#include "process/sweep.h"
+
+/* Exited tasks that lived less than this share a row with their namesakes. */
+#define SHORT_LIFE_NS NS_PER_SECOND
+/* In a storm of forks, all exited tasks do, and without waiting for the window's end. */
+#define DEATHS_PER_SWEEP 2048
+
+struct accountant {
+	struct ledger *ledger;
+};
+
+struct accountant *accountant_new(struct function_namer namer)
+{
+	struct accountant *accountant = xcalloc(1, sizeof(*accountant));
+
+	accountant->ledger = ledger_new(namer);
+	return accountant;
+}
+
+void accountant_free(struct accountant *accountant)
+{
+	if (accountant)
+		ledger_free(accountant->ledger);
+	free(accountant);
+}
+
+size_t accountant_size(const struct accountant *accountant)
+{
+	return accountant->ledger->account_count - accountant->ledger->free_count;
+}
+
+void accountant_feed(struct accountant *accountant, const struct event *event)
+{
+	struct ledger *ledger = accountant->ledger;
+
+	identity_follow(ledger, event);
+	blame_event(ledger, event);
+	/* A sweep visits every account, so a large ledger is swept less often. */
+	if (ledger->deaths_since_sweep >= DEATHS_PER_SWEEP &&
+	    ledger->deaths_since_sweep >= accountant_size(accountant) / 4) {
+		sweep_fold(ledger, UINT64_MAX);
+		sweep_drop(ledger, event->time);
+	}
+}
+
+static void close_cpus(struct ledger *ledger, uint64_t now)
+{
+	for (int cpu = 0; cpu < ledger->cpu_limit; cpu++) {
+		if (ledger->cpus[cpu])
+			blame_close_window(ledger, ledger->cpus[cpu], now);
+	}
+}
+
+static void start_window(struct ledger *ledger, uint64_t now)
+{
+	ledger_start_window(ledger, now);
+	sweep_drop_with_folds(ledger, now);
+}
+
+void accountant_begin(struct accountant *accountant, uint64_t now)
+{
+	close_cpus(accountant->ledger, now);
+	start_window(accountant->ledger, now);
+}
+
+void accountant_finish(struct accountant *accountant, uint64_t now, uint64_t traced,
+		       struct result *result)
+{
+	struct ledger *ledger = accountant->ledger;
+
+	close_cpus(ledger, now);
+	sweep_fold(ledger, SHORT_LIFE_NS);
+	publish_ledger(ledger, now, traced, result);
+	start_window(ledger, now);
+}
+
+void accountant_mark_workload(struct accountant *accountant, int pid)
+{
+	accountant->ledger->workload_pid = pid;
+}
+
+struct id_list accountant_list_strangers(const struct accountant *accountant, struct arena *arena)
+{
+	struct id_list list = { 0 };
+
+	for (const struct account *account = accountant->ledger->tasks; account;
+	     account = account->hh.next) {
+		if (!account->task.described && !account->task.died)
+			*ARENA_PUSH(arena, list.ids, list.count) = account->task.tid;
+	}
+	return list;
+}
+
+void accountant_doubt_all(struct accountant *accountant)
+{
+	for (struct account *account = accountant->ledger->tasks; account;
+	     account = account->hh.next)
+		account->task.described = false;
+}
+
+void accountant_describe(struct accountant *accountant, const struct process_info *process,
+			 struct id_list threads)
+{
+	identity_describe(accountant->ledger, process, threads);
+}
+
+void accountant_mark_gone(struct accountant *accountant, int tid, uint64_t now)
+{
+	identity_mark_gone(accountant->ledger, tid, now);
+}

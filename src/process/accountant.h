@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The blame accountant: events in, consumers out. It reads nothing by itself. */
+#ifndef WAKETOP_PROCESS_ACCOUNTANT_H
+#define WAKETOP_PROCESS_ACCOUNTANT_H
+
+#include "model/event.h"
+#include "model/result.h"
+#include "sys/tasks.h"
+
+#define FUNCTION_NAME_SIZE 128
+
+/* Asked once for each kernel function. Returns false if it has no name to give. */
+struct function_namer {
+	bool (*name)(void *context, uint64_t address, char name[FUNCTION_NAME_SIZE]);
+	void *context;
+};
+
+struct accountant;
+
+struct accountant *accountant_new(struct function_namer namer);
+void accountant_free(struct accountant *accountant);
+
+void accountant_feed(struct accountant *accountant, const struct event *event);
+
+/* Starts the first window. Events fed before it only tell who is doing what. */
+void accountant_begin(struct accountant *accountant, uint64_t now);
+
+/*
+ * Ends the window and starts the next. Fills in the result's consumers, links, wakeups and
+ * timeline. `traced` holds the EVENT_BIT of each kind that the source can give.
+ */
+void accountant_finish(struct accountant *accountant, uint64_t now, uint64_t traced,
+		       struct result *result);
+
+/* That process, which is yet to be seen, and its descendants are the workload. */
+void accountant_mark_workload(struct accountant *accountant, int pid);
+
+/* Events do not tell all. These are the live tasks that /proc should be asked about. */
+struct id_list accountant_list_strangers(const struct accountant *accountant, struct arena *arena);
+/* After events were lost: any task may have exited or changed. */
+void accountant_doubt_all(struct accountant *accountant);
+/* The answers. What is given is copied. */
+void accountant_describe(struct accountant *accountant, const struct process_info *process,
+			 struct id_list threads);
+void accountant_mark_gone(struct accountant *accountant, int tid, uint64_t now);
+
+/* How many consumers it remembers: what its memory grows with. */
+size_t accountant_size(const struct accountant *accountant);
+
+#endif

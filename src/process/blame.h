@@ -1,0 +1,295 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The rules of blame: what each event means. docs/blame.md has them in words. */
+#ifndef WAKETOP_PROCESS_BLAME_H
+#define WAKETOP_PROCESS_BLAME_H
+
+#include "process/blame_context.h"
+#include "process/blame_wakeup.h"
+
+static inline void blame_switch(struct ledger *ledger, struct blame_cpu *cpu,
+				const struct event *event)
+{
+	judge_runner(ledger, &cpu->wakeup);
+	set_current_task(ledger, cpu, event->change.to.tid);
+	if (!cpu->task)
+		return;
+	cpu->ipi.head = ACCOUNT_NOBODY;
+	if (cpu->wakeup.unsettled) {
+		cpu->wakeup.task_ran = true;
+		cpu->wakeup.runner = (struct claim){ task_actor(ledger, cpu->task),
+						     task_chain(ledger, cpu->task) };
+	}
+}
+
+/* The running code wakes or queues `target`. Returns the chain that the target is now part of. */
+static inline struct chain set_off(struct ledger *ledger, struct blame_cpu *cpu,
+				   const struct event *event, account_id target)
+{
+	struct frame *frame = top_frame(cpu);
+
+	if (!frame || !frame->carrier) {
+		ledger_charge_wake(ledger, current_actor(ledger, cpu, event), target);
+		return current_chain(ledger, cpu, event);
+	}
+	frame->chain.head = target;
+	if (!frame->chain.rider)
+		offer_claim(&cpu->wakeup, CLAIM_CARRIED, target, frame->chain);
+	ledger_charge_wake(ledger, target, target);
+	return frame->chain;
+}
+
+static inline void blame_wake(struct ledger *ledger, struct blame_cpu *cpu,
+			      const struct event *event)
+{
+	if (event->task.tid <= 0)
+		return;
+	const account_id task = ledger_task(ledger, event->task.tid);
+	const account_id actor = task_actor(ledger, task);
+	const struct chain chain = set_off(ledger, cpu, event, actor);
+	struct blame_task *state = ledger_task_state(ledger, task);
+
+	state->chain = chain;
+	state->run_ns = 0;
+	ledger_charge_activation(ledger, event->time, actor);
+}
+
+static inline void blame_work_queue(struct ledger *ledger, struct blame_cpu *cpu,
+				    const struct event *event)
+{
+	const account_id work = ledger_handler(ledger, event);
+
+	ledger_note_work(ledger, event->call.object, set_off(ledger, cpu, event, work));
+	/* The kworker that is woken next does not own the timer: the work does. */
+	if (cpu->depth && top_frame(cpu)->carrier) {
+		top_frame(cpu)->carrier = false;
+		top_frame(cpu)->account = work;
+	}
+}
+
+static inline void blame_work_start(struct ledger *ledger, struct blame_cpu *cpu,
+				    const struct event *event)
+{
+	const account_id work = ledger_handler(ledger, event);
+	const struct chain queued = ledger_take_work(ledger, event->call.object);
+
+	ledger_charge_activation(ledger, event->time, work);
+	if (cpu->depth || event->context == CONTEXT_SOFTIRQ) {
+		const struct chain chain = queued.head ? queued : (struct chain){ .head = work };
+
+		push_frame(cpu,
+			   (struct frame){ .kind = FRAME_WORK, .account = work, .chain = chain });
+		return;
+	}
+	if (!cpu->task)
+		return;
+
+	struct blame_task *state = ledger_task_state(ledger, cpu->task);
+	*state = (struct blame_task){ .chain = queued, .work = work };
+	if (cpu->wakeup.runner.account) {
+		cpu->wakeup.runner.account = work;
+		if (queued.head)
+			cpu->wakeup.runner.chain = queued;
+		judge_runner(ledger, &cpu->wakeup);
+	}
+}
+
+static inline void blame_work_end(struct ledger *ledger, struct blame_cpu *cpu)
+{
+	if (top_frame_is(cpu, FRAME_WORK)) {
+		cpu->depth--;
+	} else if (!cpu->depth && cpu->task) {
+		judge_runner(ledger, &cpu->wakeup);
+		ledger_task_state(ledger, cpu->task)->work = ACCOUNT_NOBODY;
+	}
+}
+
+static inline void enter_frame(struct ledger *ledger, struct blame_cpu *cpu, uint64_t time,
+			       struct frame frame, enum claim_rank rank)
+{
+	if (!frame.chain.head)
+		frame.chain.head = frame.account;
+	push_frame(cpu, frame);
+	offer_claim(&cpu->wakeup, rank, frame.account, frame.chain);
+	ledger_charge_activation(ledger, time, frame.account);
+}
+
+static inline void blame_irq_entry(struct ledger *ledger, struct blame_cpu *cpu,
+				   const struct event *event)
+{
+	const struct frame frame = { .kind = FRAME_IRQ,
+				     .account = ledger_handler(ledger, event),
+				     .in_hardirq = true };
+
+	enter_frame(ledger, cpu, event->time, frame, CLAIM_EVENT);
+}
+
+static inline void blame_vector_entry(struct ledger *ledger, struct blame_cpu *cpu,
+				      const struct event *event)
+{
+	struct frame frame = { .kind = FRAME_VECTOR,
+			       .account = ledger_handler(ledger, event),
+			       .in_hardirq = true };
+	enum claim_rank rank = CLAIM_SERVICE;
+
+	if (top_frame_is(cpu, FRAME_IRQ))
+		demote_vehicle(&cpu->wakeup, top_frame(cpu)->account);
+	if (event->vector == VECTOR_LOCAL_TIMER) {
+		rank = CLAIM_VEHICLE;
+	} else if (event->vector == VECTOR_THERMAL || event->vector == VECTOR_PLATFORM) {
+		rank = CLAIM_EVENT;
+	} else {
+		frame.chain = cpu->ipi;
+		cpu->ipi.head = ACCOUNT_NOBODY;
+	}
+	enter_frame(ledger, cpu, event->time, frame, rank);
+}
+
+static inline void blame_softirq_entry(struct ledger *ledger, struct blame_cpu *cpu,
+				       const struct event *event)
+{
+	struct chain *raised = &cpu->raised[event->softirq % BLAME_SOFTIRQS];
+	const struct frame frame = { .kind = FRAME_SOFTIRQ,
+				     .account = ledger_handler(ledger, event),
+				     .chain = *raised };
+
+	*raised = (struct chain){ 0 };
+	enter_frame(ledger, cpu, event->time, frame, CLAIM_SERVICE);
+}
+
+static inline void blame_softirq_raise(struct ledger *ledger, struct blame_cpu *cpu,
+				       const struct event *event)
+{
+	struct chain *raised = &cpu->raised[event->softirq % BLAME_SOFTIRQS];
+
+	if (!raised->head)
+		*raised = current_chain(ledger, cpu, event);
+}
+
+static inline void blame_timer_entry(struct ledger *ledger, struct blame_cpu *cpu,
+				     const struct event *event)
+{
+	const account_id timer = ledger_handler(ledger, event);
+	const enum timer_role role = ledger_timer_role(ledger, timer);
+	const bool deferrable = ledger_timer_is_deferrable(ledger, event);
+	const struct frame frame = { .kind = FRAME_TIMER,
+				     .account = timer,
+				     .chain.rider = deferrable || role == TIMER_TICK,
+				     .in_hardirq = in_hardirq(cpu, event),
+				     .carrier = role == TIMER_CARRIER };
+	const enum claim_rank rank = role == TIMER_TICK ? CLAIM_SERVICE : CLAIM_EVENT;
+
+	if (top_frame_is(cpu, FRAME_IRQ))
+		demote_vehicle(&cpu->wakeup, top_frame(cpu)->account);
+	enter_frame(ledger, cpu, event->time, frame, deferrable ? CLAIM_NONE : rank);
+}
+
+static inline void blame_ipi_send(struct ledger *ledger, struct blame_cpu *cpu,
+				  const struct event *event)
+{
+	const struct chain chain = current_chain(ledger, cpu, event);
+
+	for (uint64_t cpus = event->ipi.cpus; cpus; cpus &= cpus - 1)
+		ledger_cpu(ledger, event->ipi.first_cpu + __builtin_ctzll(cpus))->ipi = chain;
+}
+
+/* Brings the CPU's current task and its time up to the event. */
+static inline void blame_catch_up(struct ledger *ledger, struct blame_cpu *cpu,
+				  const struct event *event)
+{
+	const int tid = event->kind == EVENT_SWITCH ? event->change.from.tid : event->tid;
+
+	drop_finished_frames(cpu, event);
+	/* Where a switch went unseen, nobody knows whose the time was. */
+	if (tid >= 0 && (!cpu->task_known || tid != cpu->tid)) {
+		set_current_task(ledger, cpu, tid);
+		if (event->time > cpu->charged_until)
+			cpu->charged_until = event->time;
+	}
+	charge_time_until(ledger, cpu, event->time);
+}
+
+static inline void blame_event(struct ledger *ledger, const struct event *event)
+{
+	struct blame_cpu *cpu = ledger_cpu(ledger, event->cpu);
+
+	if (event->kind == EVENT_GAP) {
+		settle_wakeup(ledger, cpu);
+		*cpu = (struct blame_cpu){ .charged_until = cpu->charged_until };
+		return;
+	}
+	blame_catch_up(ledger, cpu, event);
+
+	switch (event->kind) {
+	case EVENT_IDLE_ENTER:
+		enter_idle(ledger, ledger_cpu(ledger, event->idle.cpu), event->idle.polling);
+		break;
+	case EVENT_IDLE_EXIT:
+		exit_idle(ledger_cpu(ledger, event->idle.cpu), event->time);
+		break;
+	case EVENT_SWITCH:
+		blame_switch(ledger, cpu, event);
+		break;
+	case EVENT_WAKE:
+		blame_wake(ledger, cpu, event);
+		break;
+	case EVENT_DIRTY_INODE:
+		ledger_charge_dirty_inode(ledger, current_actor(ledger, cpu, event));
+		break;
+	case EVENT_IRQ_ENTRY:
+		blame_irq_entry(ledger, cpu, event);
+		break;
+	case EVENT_VECTOR_ENTRY:
+		blame_vector_entry(ledger, cpu, event);
+		break;
+	case EVENT_IRQ_EXIT:
+	case EVENT_VECTOR_EXIT:
+		leave_hardirq(cpu);
+		break;
+	case EVENT_IPI_SEND:
+		blame_ipi_send(ledger, cpu, event);
+		break;
+	case EVENT_SOFTIRQ_RAISE:
+		blame_softirq_raise(ledger, cpu, event);
+		break;
+	case EVENT_SOFTIRQ_ENTRY:
+		blame_softirq_entry(ledger, cpu, event);
+		break;
+	case EVENT_SOFTIRQ_EXIT:
+		cpu->depth = 0;
+		break;
+	case EVENT_TIMER_START:
+		ledger_note_timer(ledger, event);
+		break;
+	case EVENT_TIMER_ENTRY:
+		blame_timer_entry(ledger, cpu, event);
+		break;
+	case EVENT_TIMER_EXIT:
+		cpu->depth -= top_frame_is(cpu, FRAME_TIMER);
+		break;
+	case EVENT_WORK_QUEUE:
+		blame_work_queue(ledger, cpu, event);
+		break;
+	case EVENT_WORK_START:
+		blame_work_start(ledger, cpu, event);
+		break;
+	case EVENT_WORK_END:
+		blame_work_end(ledger, cpu);
+		break;
+	default:
+		break;
+	}
+}
+
+/* Charges all that the CPU has done up to the end of a window. */
+static inline void blame_close_window(struct ledger *ledger, struct blame_cpu *cpu, uint64_t time)
+{
+	/* No interrupt lasts: this is one whose exit is not traced, or is just about to be. */
+	const unsigned depth = cpu->depth;
+
+	leave_hardirq(cpu);
+	charge_time_until(ledger, cpu, time);
+	cpu->depth = depth;
+	settle_wakeup(ledger, cpu);
+}
+
+#endif

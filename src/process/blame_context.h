@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The rules of blame: who is running on a CPU, on whose behalf, and for how long. */
+#ifndef WAKETOP_PROCESS_BLAME_CONTEXT_H
+#define WAKETOP_PROCESS_BLAME_CONTEXT_H
+
+#include "process/blame_state.h"
+
+static inline struct frame *top_frame(struct blame_cpu *cpu)
+{
+	return cpu->depth ? &cpu->frames[cpu->depth - 1] : 0;
+}
+
+static inline bool top_frame_is(struct blame_cpu *cpu, enum frame_kind kind)
+{
+	return cpu->depth && top_frame(cpu)->kind == kind;
+}
+
+static inline void push_frame(struct blame_cpu *cpu, struct frame frame)
+{
+	if (cpu->depth == BLAME_MAX_FRAMES)
+		cpu->depth--;
+	cpu->frames[cpu->depth++] = frame;
+}
+
+static inline void leave_hardirq(struct blame_cpu *cpu)
+{
+	while (cpu->depth && top_frame(cpu)->in_hardirq)
+		cpu->depth--;
+}
+
+static inline bool in_hardirq(struct blame_cpu *cpu, const struct event *event)
+{
+	return event->context == CONTEXT_HARDIRQ || (cpu->depth && top_frame(cpu)->in_hardirq);
+}
+
+/* Some exits are never traced, and others are lost: the event's own context has the last word. */
+static inline void drop_finished_frames(struct blame_cpu *cpu, const struct event *event)
+{
+	const bool enters_hardirq =
+		event->kind == EVENT_IRQ_ENTRY ||
+		(event->kind == EVENT_VECTOR_ENTRY && !top_frame_is(cpu, FRAME_IRQ));
+
+	if (event->context == CONTEXT_TASK || event->kind == EVENT_SWITCH ||
+	    event->kind == EVENT_SOFTIRQ_ENTRY)
+		cpu->depth = 0;
+	else if (event->context == CONTEXT_SOFTIRQ || enters_hardirq)
+		leave_hardirq(cpu);
+}
+
+static inline void set_current_task(struct ledger *ledger, struct blame_cpu *cpu, int tid)
+{
+	cpu->task_known = true;
+	cpu->tid = tid;
+	cpu->task = tid > 0 ? ledger_task(ledger, tid) : ACCOUNT_NOBODY;
+}
+
+/* A kworker is known by the function that it runs. */
+static inline account_id task_actor(struct ledger *ledger, account_id task)
+{
+	const account_id work = ledger_task_state(ledger, task)->work;
+
+	return work ? work : task;
+}
+
+static inline bool in_untraced_interrupt(const struct blame_cpu *cpu, const struct event *event)
+{
+	return !cpu->depth &&
+	       (event->context == CONTEXT_HARDIRQ || event->context == CONTEXT_SOFTIRQ);
+}
+
+static inline account_id current_actor(struct ledger *ledger, struct blame_cpu *cpu,
+				       const struct event *event)
+{
+	if (cpu->depth)
+		return top_frame(cpu)->account;
+	if (!cpu->task || in_untraced_interrupt(cpu, event))
+		return ACCOUNT_UNKNOWN;
+	return task_actor(ledger, cpu->task);
+}
+
+/* The chain that a task is part of, or heads. */
+static inline struct chain task_chain(struct ledger *ledger, account_id task)
+{
+	const struct blame_task *state = ledger_task_state(ledger, task);
+
+	if (!state->chain.head || state->chain.hops >= BLAME_MAX_HOPS ||
+	    state->run_ns >= BLAME_OWN_INITIATIVE_NS)
+		return (struct chain){ .head = task_actor(ledger, task) };
+	return state->chain;
+}
+
+/* The chain that the running code hands to whatever it sets off. */
+static inline struct chain current_chain(struct ledger *ledger, struct blame_cpu *cpu,
+					 const struct event *event)
+{
+	if (cpu->depth)
+		return top_frame(cpu)->chain;
+	if (cpu->task && !in_untraced_interrupt(cpu, event)) {
+		const struct chain chain = task_chain(ledger, cpu->task);
+
+		return (struct chain){ .head = chain.head, .hops = chain.hops + 1 };
+	}
+	/* A CPU that was woken without an IPI serves its calls from the idle task. */
+	if (cpu->ipi.head && !in_untraced_interrupt(cpu, event))
+		return cpu->ipi;
+	return (struct chain){ .head = ACCOUNT_UNKNOWN };
+}
+
+/* Time goes to the innermost one alone. An event stamped in the past adds none. */
+static inline void charge_time_until(struct ledger *ledger, struct blame_cpu *cpu, uint64_t time)
+{
+	if (time <= cpu->charged_until)
+		return;
+	const uint64_t ns = time - cpu->charged_until;
+
+	cpu->charged_until = time;
+	if (cpu->depth) {
+		ledger_charge_time(ledger, top_frame(cpu)->account, ns);
+	} else if (cpu->task) {
+		ledger_task_state(ledger, cpu->task)->run_ns += ns;
+		ledger_charge_time(ledger, task_actor(ledger, cpu->task), ns);
+	}
+}
+
+#endif

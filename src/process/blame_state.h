@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What the rules of blame remember, and what they ask of the program that hosts them. All of it
+ * has a fixed size and needs no libc, so that the rules can run inside the kernel as well.
+ */
+#ifndef WAKETOP_PROCESS_BLAME_STATE_H
+#define WAKETOP_PROCESS_BLAME_STATE_H
+
+#include "model/event.h"
+#include "model/kind.h"
+
+/* A task that has run this long since it was woken acts on its own, and heads a new chain. */
+#define BLAME_OWN_INITIATIVE_NS 5000000ULL
+/* So does one this far down a chain. A prime, so that tasks in a loop take turns at the head. */
+#define BLAME_MAX_HOPS 17
+#define BLAME_MAX_FRAMES 6
+#define BLAME_SOFTIRQS 16
+
+/* The host's name for a consumer. */
+typedef uint32_t account_id;
+
+enum {
+	ACCOUNT_NOBODY,
+	ACCOUNT_UNKNOWN,
+};
+
+struct chain {
+	account_id head;
+	uint8_t hops;
+	bool rider; /* begun by the tick or a deferrable timer, which run when the CPU is up anyway
+		     */
+};
+
+struct blame_task {
+	struct chain chain; /* why it was last woken */
+	uint64_t run_ns; /* since then */
+	account_id work; /* the work function that it is in, even while that sleeps */
+};
+
+enum frame_kind {
+	FRAME_IRQ,
+	FRAME_VECTOR,
+	FRAME_SOFTIRQ,
+	FRAME_TIMER,
+	FRAME_WORK,
+};
+
+/* Something that has interrupted the current task. */
+struct frame {
+	enum frame_kind kind;
+	account_id account;
+	struct chain chain;
+	bool in_hardirq;
+	bool carrier; /* whatever it wakes set it, and so heads its own chain */
+};
+
+/* Where no task runs, a wakeup goes to the first claim of the highest rank. */
+enum claim_rank {
+	CLAIM_NONE,
+	CLAIM_VEHICLE, /* an interrupt that only delivers others, such as the local timer */
+	CLAIM_SERVICE, /* an IPI, a softirq, the tick */
+	CLAIM_EVENT, /* a device or a timer */
+	CLAIM_CARRIED, /* the owner of a timer */
+};
+
+struct claim {
+	account_id account; /* what the CPU woke for */
+	struct chain chain; /* what started it */
+};
+
+enum sleep_state {
+	SLEEP_UNKNOWN,
+	SLEEP_AWAKE,
+	SLEEP_POLLING,
+	SLEEP_ASLEEP,
+};
+
+/* The evidence on one wakeup, gathered from the idle entry on: the interrupt may precede the exit.
+ */
+struct wakeup {
+	bool unsettled; /* the CPU has woken, and nobody is charged yet */
+	bool task_ran;
+	uint64_t time;
+	enum claim_rank rank;
+	struct claim interrupt;
+	struct claim runner; /* the task just switched in, until it is known to be no kworker */
+	struct claim rider;
+};
+
+/* Zeroed, it knows nothing. */
+struct blame_cpu {
+	bool task_known;
+	int tid;
+	account_id task; /* ACCOUNT_NOBODY for the idle task */
+	uint64_t charged_until;
+	enum sleep_state sleep;
+	unsigned depth;
+	struct frame frames[BLAME_MAX_FRAMES];
+	struct chain raised[BLAME_SOFTIRQS];
+	struct chain ipi; /* of whoever last sent one here */
+	struct wakeup wakeup;
+};
+
+enum timer_role {
+	TIMER_ORDINARY,
+	TIMER_CARRIER,
+	TIMER_TICK,
+};
+
+struct ledger;
+
+/* State that the host keeps for the rules. None of these fails, and earlier answers stay valid. */
+struct blame_cpu *ledger_cpu(struct ledger *ledger, int cpu);
+struct blame_task *ledger_task_state(struct ledger *ledger, account_id task);
+account_id ledger_task(struct ledger *ledger, int tid);
+/* The interrupt, vector, softirq, timer or work function that the event enters or queues. */
+account_id ledger_handler(struct ledger *ledger, const struct event *event);
+account_id ledger_vector(struct ledger *ledger, enum vector vector);
+enum timer_role ledger_timer_role(const struct ledger *ledger, account_id timer);
+
+/* The host may forget these. */
+void ledger_note_timer(struct ledger *ledger, const struct event *start);
+bool ledger_timer_is_deferrable(const struct ledger *ledger, const struct event *entry);
+void ledger_note_work(struct ledger *ledger, uint64_t work, struct chain chain);
+struct chain ledger_take_work(struct ledger *ledger, uint64_t work);
+
+void ledger_charge_wakeup(struct ledger *ledger, uint64_t time, account_id woke_for,
+			  account_id cause);
+void ledger_charge_activation(struct ledger *ledger, uint64_t time, account_id id);
+void ledger_charge_wake(struct ledger *ledger, account_id from, account_id to);
+void ledger_charge_time(struct ledger *ledger, account_id id, uint64_t ns);
+void ledger_charge_dirty_inode(struct ledger *ledger, account_id id);
+
+#endif

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The rules of blame: which two consumers a wakeup is charged to. */
+#ifndef WAKETOP_PROCESS_BLAME_WAKEUP_H
+#define WAKETOP_PROCESS_BLAME_WAKEUP_H
+
+#include "process/blame_state.h"
+
+static inline void offer_claim(struct wakeup *wakeup, enum claim_rank rank, account_id account,
+			       struct chain chain)
+{
+	if (!wakeup->task_ran && rank > wakeup->rank) {
+		wakeup->rank = rank;
+		wakeup->interrupt = (struct claim){ account, chain };
+	}
+}
+
+/* On many machines timers and IPIs arrive inside what looks like a device's interrupt. */
+static inline void demote_vehicle(struct wakeup *wakeup, account_id irq)
+{
+	if (wakeup->interrupt.account == irq)
+		wakeup->rank = CLAIM_VEHICLE;
+}
+
+static inline void charge_claim(struct ledger *ledger, struct wakeup *wakeup, struct claim claim)
+{
+	wakeup->unsettled = false;
+	ledger_charge_wakeup(ledger, wakeup->time, claim.account ? claim.account : ACCOUNT_UNKNOWN,
+			     claim.chain.head ? claim.chain.head : ACCOUNT_UNKNOWN);
+}
+
+/* The first task to run takes the wakeup, unless it only rode along. */
+static inline void judge_runner(struct ledger *ledger, struct wakeup *wakeup)
+{
+	const struct claim runner = wakeup->runner;
+
+	wakeup->runner.account = ACCOUNT_NOBODY;
+	if (!wakeup->unsettled || !runner.account)
+		return;
+	if (!runner.chain.rider)
+		charge_claim(ledger, wakeup, runner);
+	else if (!wakeup->rider.account)
+		wakeup->rider = runner;
+}
+
+/* Charges the CPU's last wakeup, if that is still to do, on the evidence so far. */
+static inline void settle_wakeup(struct ledger *ledger, struct blame_cpu *cpu)
+{
+	struct wakeup *wakeup = &cpu->wakeup;
+
+	judge_runner(ledger, wakeup);
+	if (!wakeup->unsettled)
+		return;
+
+	struct claim claim = wakeup->interrupt;
+	if (wakeup->rank < CLAIM_EVENT && wakeup->rider.account) {
+		claim.account = wakeup->rider.account;
+		if (!claim.chain.rider)
+			claim.chain = wakeup->rider.chain;
+	} else if (cpu->ipi.head && (wakeup->rank == CLAIM_NONE)) {
+		/* It was watching its need_resched flag, so no interrupt was needed. */
+		claim = (struct claim){ ledger_vector(ledger, VECTOR_RESCHEDULE), cpu->ipi };
+		cpu->ipi.head = ACCOUNT_NOBODY;
+	}
+	charge_claim(ledger, wakeup, claim);
+}
+
+static inline void enter_idle(struct ledger *ledger, struct blame_cpu *cpu, bool polling)
+{
+	settle_wakeup(ledger, cpu);
+	cpu->wakeup = (struct wakeup){ 0 };
+	cpu->sleep = polling ? SLEEP_POLLING : SLEEP_ASLEEP;
+}
+
+static inline void exit_idle(struct blame_cpu *cpu, uint64_t time)
+{
+	/* Polling lasts microseconds, so an exit whose entry was not seen is taken for a real one.
+	 */
+	if (cpu->sleep == SLEEP_ASLEEP || cpu->sleep == SLEEP_UNKNOWN) {
+		cpu->wakeup.unsettled = true;
+		cpu->wakeup.time = time;
+	}
+	cpu->sleep = SLEEP_AWAKE;
+}
+
+#endif

@@ -1,0 +1,198 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "process/identity.h"
+
+#include "util/text.h"
+
+static struct account *find_task(const struct ledger *ledger, int tid)
+{
+	struct account *account;
+
+	HASH_FIND_INT(ledger->tasks, &tid, account);
+	return account;
+}
+
+static struct account *add_task(struct ledger *ledger, int tid)
+{
+	struct account *account = ledger_open_account(ledger, CONSUMER_PROCESS);
+
+	account->task.tid = tid;
+	account->task.leader = account;
+	account->task.listed = true;
+	account->task.in_workload = tid == ledger->workload_pid;
+	HASH_ADD_INT(ledger->tasks, task.tid, account);
+	return account;
+}
+
+static struct account *task_account(struct ledger *ledger, int tid)
+{
+	struct account *account = find_task(ledger, tid);
+
+	return account ? account : add_task(ledger, tid);
+}
+
+account_id ledger_task(struct ledger *ledger, int tid)
+{
+	return task_account(ledger, tid)->id;
+}
+
+void identity_set_leader(struct account *account, struct account *leader)
+{
+	struct task *task = &account->task;
+
+	if (task->leader != account)
+		task->leader->task.followers--;
+	task->leader = leader;
+	if (leader != account)
+		leader->task.followers++;
+}
+
+/* The first word on it stands: a thread never changes its process, and leaders stay one deep. */
+static void join_process(struct ledger *ledger, struct account *account, int pid)
+{
+	if (account->task.leader_known)
+		return;
+	account->task.leader_known = true;
+	if (pid == account->task.tid || account->task.followers)
+		return;
+
+	struct account *leader = task_account(ledger, pid)->task.leader;
+	leader->task.leader_known = true;
+	identity_set_leader(account, leader);
+}
+
+static struct account *name_task(struct ledger *ledger, const struct event_task *task)
+{
+	if (task->tid <= 0)
+		return NULL;
+	struct account *account = task_account(ledger, task->tid);
+
+	if (task->name[0])
+		memcpy(account->task.name, task->name, TASK_NAME_SIZE);
+	return account;
+}
+
+static void mark_dead(struct ledger *ledger, struct account *account, uint64_t time)
+{
+	if (account && !account->task.died) {
+		account->task.died = time ? time : 1;
+		ledger->deaths_since_sweep++;
+	}
+}
+
+void identity_mark_gone(struct ledger *ledger, int tid, uint64_t time)
+{
+	mark_dead(ledger, find_task(ledger, tid), time);
+}
+
+static void follow_fork(struct ledger *ledger, const struct event *event)
+{
+	const int tid = event->fork.child.tid;
+
+	if (tid <= 0 || tid == event->tid)
+		return;
+	struct account *parent = event->tid > 0 ? task_account(ledger, event->tid) : NULL;
+	struct account *namesake = find_task(ledger, tid);
+
+	/* /proc may have shown the child before its fork was read: then this is no older task. */
+	if (namesake && (namesake->task.died || namesake->rhythm.last)) {
+		mark_dead(ledger, namesake, event->time);
+		namesake->task.listed = false;
+		HASH_DELETE(hh, ledger->tasks, namesake);
+	}
+
+	struct account *child = name_task(ledger, &event->fork.child);
+	child->task.born = event->time;
+	if (!parent)
+		return;
+	if (event->pid > 0)
+		join_process(ledger, parent, event->pid);
+
+	const struct task *from = &parent->task.leader->task;
+	if (event->fork.is_thread) {
+		join_process(ledger, child, from->tid);
+	} else if (!child->task.described) {
+		string_replace(&child->task.cgroup, from->cgroup);
+		child->task.kernel_thread = from->kernel_thread;
+	}
+	child->task.in_workload |= from->in_workload;
+}
+
+static void follow_exec(struct ledger *ledger, const struct event *event)
+{
+	if (event->tid <= 0)
+		return;
+	struct account *account = task_account(ledger, event->tid);
+	const struct account *before = find_task(ledger, event->task.tid);
+
+	/* A thread that calls exec kills its leader and takes its id. */
+	if (before != account) {
+		identity_mark_gone(ledger, event->task.tid, event->time);
+		account->task.died = 0;
+	}
+	account->task.kernel_thread = false;
+	account->task.described = false;
+	string_replace(&account->task.command_line, NULL);
+}
+
+static void follow_move(struct account *account, const char *cgroup)
+{
+	if (account && cgroup)
+		string_replace(&account->task.leader->task.cgroup, cgroup);
+	else if (account)
+		account->task.leader->task.described = false;
+}
+
+void identity_follow(struct ledger *ledger, const struct event *event)
+{
+	struct account *account;
+
+	switch (event->kind) {
+	case EVENT_SWITCH:
+		account = name_task(ledger, &event->change.from);
+		if (account && event->pid > 0 && event->tid == event->change.from.tid)
+			join_process(ledger, account, event->pid);
+		name_task(ledger, &event->change.to);
+		break;
+	case EVENT_WAKE:
+	case EVENT_RENAME:
+		name_task(ledger, &event->task);
+		break;
+	case EVENT_FORK:
+		follow_fork(ledger, event);
+		break;
+	case EVENT_EXEC:
+		follow_exec(ledger, event);
+		break;
+	case EVENT_EXIT:
+		mark_dead(ledger, name_task(ledger, &event->task), event->time);
+		break;
+	case EVENT_CGROUP:
+		follow_move(name_task(ledger, &event->task), event->text);
+		break;
+	default:
+		break;
+	}
+}
+
+void identity_describe(struct ledger *ledger, const struct process_info *process,
+		       struct id_list threads)
+{
+	struct account *leader = task_account(ledger, process->pid);
+	struct task *task = &leader->task;
+
+	join_process(ledger, leader, process->pid);
+	/* Events are older than /proc, but they are what the window saw. */
+	if (!task->name[0])
+		text_copy(task->name, sizeof(task->name), process->name);
+	task->kernel_thread = process->kernel_thread;
+	task->described = true;
+	string_replace(&task->cgroup, process->cgroup);
+	string_replace(&task->command_line, process->command_line);
+
+	for (size_t i = 0; i < threads.count; i++) {
+		struct account *thread = task_account(ledger, threads.ids[i]);
+
+		join_process(ledger, thread, process->pid);
+		thread->task.described = true;
+	}
+}

@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "process/ledger.h"
+
+#include <stdlib.h>
+
+struct account *ledger_open_account(struct ledger *ledger, enum consumer_kind kind)
+{
+	struct account *account = xcalloc(1, sizeof(*account));
+
+	if (!ledger->free_count && ledger->account_count >= ledger->account_room) {
+		const size_t room = ledger->account_room = 2 * ledger->account_count + 256;
+
+		ledger->accounts = xreallocarray(ledger->accounts, room, sizeof(*ledger->accounts));
+		ledger->free_ids = xreallocarray(ledger->free_ids, room, sizeof(*ledger->free_ids));
+	}
+	account->kind = kind;
+	account->id = ledger->free_count ? ledger->free_ids[--ledger->free_count]
+					 : (account_id)ledger->account_count++;
+	ledger->accounts[account->id] = account;
+	return account;
+}
+
+void ledger_close_account(struct ledger *ledger, struct account *account)
+{
+	ledger->accounts[account->id] = NULL;
+	ledger->free_ids[ledger->free_count++] = account->id;
+	if (account_is_task(account)) {
+		free(account->task.fold_key);
+		free(account->task.cgroup);
+		free(account->task.command_line);
+	} else {
+		free(account->handler.name);
+	}
+	free(account);
+}
+
+struct ledger *ledger_new(struct function_namer namer)
+{
+	struct ledger *ledger = xcalloc(1, sizeof(*ledger));
+
+	ledger->namer = namer;
+	ledger->account_count = ACCOUNT_UNKNOWN;
+	ledger_open_account(ledger, CONSUMER_UNKNOWN)->handler =
+		(struct handler){ .name = xstrdup("unknown"), .irq = -1 };
+	ledger->accounts[ACCOUNT_NOBODY] = NULL;
+	timeline_start(&ledger->timeline, 0);
+	return ledger;
+}
+
+void ledger_free(struct ledger *ledger)
+{
+	HASH_RELEASE(ledger->links, free);
+	HASH_CLEAR(hh, ledger->tasks);
+	HASH_CLEAR(hh, ledger->folds);
+	HASH_CLEAR(hh, ledger->handlers);
+	for (size_t id = 0; id < ledger->account_count; id++) {
+		if (ledger->accounts[id])
+			ledger_close_account(ledger, ledger->accounts[id]);
+	}
+	for (int cpu = 0; cpu < ledger->cpu_limit; cpu++)
+		free(ledger->cpus[cpu]);
+	free(ledger->accounts);
+	free(ledger->free_ids);
+	free(ledger);
+}
+
+struct link *ledger_take_links(struct ledger *ledger)
+{
+	struct link *links = ledger->links;
+
+	for (const struct link *link = links; link; link = link->hh.next)
+		ledger->accounts[link->ends.to]->last_link = NULL;
+	ledger->links = NULL;
+	return links;
+}
+
+void ledger_start_window(struct ledger *ledger, uint64_t time)
+{
+	struct link *links = ledger_take_links(ledger);
+
+	HASH_RELEASE(links, free);
+	ledger->links_overflowed = false;
+	for (size_t id = 0; id < ledger->account_count; id++) {
+		if (ledger->accounts[id]) {
+			ledger->accounts[id]->totals = (struct totals){ 0 };
+			rhythm_age(&ledger->accounts[id]->rhythm);
+		}
+	}
+	timeline_start(&ledger->timeline, time);
+}
+
+struct blame_cpu *ledger_cpu(struct ledger *ledger, int cpu)
+{
+	if (!ledger->cpus[cpu]) {
+		ledger->cpus[cpu] = xcalloc(1, sizeof(struct blame_cpu));
+		if (cpu >= ledger->cpu_limit)
+			ledger->cpu_limit = cpu + 1;
+	}
+	return ledger->cpus[cpu];
+}
+
+struct blame_task *ledger_task_state(struct ledger *ledger, account_id task)
+{
+	return &ledger->accounts[task]->task.blame;
+}
+
+static size_t slot_of(uint64_t address, size_t slots)
+{
+	return hash_bytes(&address, sizeof(address)) % slots;
+}
+
+/* The function takes part, since a timer's memory may be used again for another. */
+static uint64_t timer_mark(const struct event *event)
+{
+	return (event->call.object + 31 * event->call.function) | 1;
+}
+
+void ledger_note_timer(struct ledger *ledger, const struct event *start)
+{
+	uint64_t *slot =
+		&ledger->deferrable_timers[slot_of(start->call.object, LEDGER_TIMER_SLOTS)];
+
+	if (start->call.deferrable)
+		*slot = timer_mark(start);
+	else if (*slot == timer_mark(start))
+		*slot = 0;
+}
+
+bool ledger_timer_is_deferrable(const struct ledger *ledger, const struct event *entry)
+{
+	return ledger->deferrable_timers[slot_of(entry->call.object, LEDGER_TIMER_SLOTS)] ==
+	       timer_mark(entry);
+}
+
+void ledger_note_work(struct ledger *ledger, uint64_t work, struct chain chain)
+{
+	ledger->works[slot_of(work, LEDGER_WORK_SLOTS)] = (struct queued_work){ work, chain };
+}
+
+struct chain ledger_take_work(struct ledger *ledger, uint64_t work)
+{
+	struct queued_work *slot = &ledger->works[slot_of(work, LEDGER_WORK_SLOTS)];
+	const struct chain chain = slot->chain;
+
+	if (slot->work != work)
+		return (struct chain){ 0 };
+	*slot = (struct queued_work){ 0 };
+	return chain;
+}
+
+void ledger_add_link(struct ledger *ledger, struct link_ends ends, uint64_t wakes, uint64_t wakeups)
+{
+	struct account *target = ledger->accounts[ends.to];
+	struct link *link = target->last_link;
+
+	if (!link || link->ends.from != ends.from)
+		HASH_FIND(hh, ledger->links, &ends, sizeof(ends), link);
+	if (!link) {
+		if (HASH_COUNT(ledger->links) >= LEDGER_MAX_LINKS) {
+			ledger->links_overflowed = true;
+			return;
+		}
+		link = xcalloc(1, sizeof(*link));
+		link->ends = ends;
+		HASH_ADD(hh, ledger->links, ends, sizeof(ends), link);
+	}
+	target->last_link = link;
+	link->wakes += wakes;
+	link->wakeups += wakeups;
+}
+
+void ledger_charge_wakeup(struct ledger *ledger, uint64_t time, account_id woke_for,
+			  account_id cause)
+{
+	ledger->accounts[woke_for]->totals.wakeups++;
+	ledger->accounts[cause]->totals.caused_wakeups++;
+	ledger_add_link(ledger, (struct link_ends){ cause, woke_for }, 0, 1);
+	timeline_count(&ledger->timeline, time);
+}
+
+void ledger_charge_activation(struct ledger *ledger, uint64_t time, account_id id)
+{
+	ledger->accounts[id]->totals.activations++;
+	rhythm_beat(&ledger->accounts[id]->rhythm, time);
+}
+
+void ledger_charge_wake(struct ledger *ledger, account_id from, account_id to)
+{
+	ledger_add_link(ledger, (struct link_ends){ from, to }, 1, 0);
+}
+
+void ledger_charge_time(struct ledger *ledger, account_id id, uint64_t ns)
+{
+	ledger->accounts[id]->totals.cpu_ns += ns;
+}
+
+void ledger_charge_dirty_inode(struct ledger *ledger, account_id id)
+{
+	ledger->accounts[id]->totals.dirtied_inodes++;
+}

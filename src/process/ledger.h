@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The accountant's books. Only process/ includes this. The ledger owns all that it points to. */
+#ifndef WAKETOP_PROCESS_LEDGER_H
+#define WAKETOP_PROCESS_LEDGER_H
+
+#include "process/accountant.h"
+#include "process/blame_state.h"
+#include "process/rhythm.h"
+#include "process/timeline.h"
+#include "sys/cpuset.h"
+#include "util/hash.h"
+
+#define LEDGER_MAX_LINKS 65536
+#define LEDGER_WORK_SLOTS 2048
+#define LEDGER_TIMER_SLOTS 8192
+
+struct totals {
+	uint64_t wakeups;
+	uint64_t caused_wakeups;
+	uint64_t activations;
+	uint64_t cpu_ns;
+	uint64_t dirtied_inodes;
+};
+
+/* A thread, or a row of exited ones. What a whole process shares is kept by its leader. */
+struct task {
+	int tid; /* 0 in a row of several */
+	char name[TASK_NAME_SIZE];
+	struct blame_task blame;
+	struct account *leader; /* the main thread, or the account itself */
+	unsigned followers; /* other accounts that it leads */
+	bool leader_known;
+	bool listed; /* in the table of tids, which it leaves when its id is used again */
+	uint64_t born; /* 0 if unseen */
+	uint64_t died; /* 0 while it lives */
+
+	char *fold_key; /* set in a row of exited tasks */
+	unsigned folded_tasks;
+	struct account *folded_into; /* the row that has its totals for this window */
+
+	char *cgroup;
+	char *command_line;
+	bool kernel_thread;
+	bool in_workload;
+	bool described; /* by /proc, since it last changed */
+};
+
+struct handler {
+	uint64_t key[2];
+	char *name;
+	int irq;
+	enum timer_role role;
+};
+
+struct account {
+	account_id id;
+	enum consumer_kind kind;
+	struct totals totals;
+	struct rhythm rhythm;
+	struct link *last_link; /* to it; most consumers have one waker */
+	union {
+		struct task task; /* CONSUMER_PROCESS */
+		struct handler handler;
+	};
+	UT_hash_handle hh; /* in tasks, folds or handlers */
+};
+
+struct link {
+	struct link_ends {
+		account_id from;
+		account_id to;
+	} ends;
+	uint64_t wakes;
+	uint64_t wakeups;
+	UT_hash_handle hh;
+};
+
+struct ledger {
+	struct function_namer namer;
+	unsigned unnamed_functions;
+
+	struct account **accounts; /* by id; NULL where free */
+	size_t account_count;
+	size_t account_room;
+	account_id *free_ids;
+	size_t free_count;
+
+	struct account *tasks; /* by tid */
+	struct account *folds; /* by fold_key */
+	struct account *handlers; /* by key */
+	account_id vectors[VECTOR_COUNT];
+	size_t deaths_since_sweep;
+	int workload_pid;
+
+	struct link *links;
+	bool links_overflowed;
+	struct timeline timeline;
+
+	int cpu_limit; /* above the highest CPU seen */
+	struct blame_cpu *cpus[CPUSET_SIZE];
+	/* Both are indexed by a hash, and a collision forgets the older one. */
+	struct queued_work {
+		uint64_t work;
+		struct chain chain;
+	} works[LEDGER_WORK_SLOTS];
+	uint64_t deferrable_timers[LEDGER_TIMER_SLOTS];
+};
+
+struct ledger *ledger_new(struct function_namer namer);
+void ledger_free(struct ledger *ledger);
+
+struct account *ledger_open_account(struct ledger *ledger, enum consumer_kind kind);
+/* It must be in no table, and nothing may refer to it any more. */
+void ledger_close_account(struct ledger *ledger, struct account *account);
+
+/* Adds to the link between two accounts. */
+void ledger_add_link(struct ledger *ledger, struct link_ends ends, uint64_t wakes,
+		     uint64_t wakeups);
+/* Empties the table of links, and hands them to the caller. */
+struct link *ledger_take_links(struct ledger *ledger);
+
+/* Zeroes all totals. */
+void ledger_start_window(struct ledger *ledger, uint64_t time);
+
+static inline bool account_is_task(const struct account *account)
+{
+	return account && account->kind == CONSUMER_PROCESS;
+}
+
+static inline bool totals_are_zero(const struct totals *totals)
+{
+	return !(totals->wakeups | totals->caused_wakeups | totals->activations | totals->cpu_ns |
+		 totals->dirtied_inodes);
+}
+
+#endif

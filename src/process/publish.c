@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "process/publish.h"
+
+#include <stdlib.h>
+
+#include "util/i18n.h"
+
+static struct figure traced_figure(uint64_t traced, enum event_kind kind, double value)
+{
+	return traced & EVENT_BIT(kind) ? figure_measured(value) : figure_absent();
+}
+
+static void publish_task(struct arena *arena, const struct task *task, struct consumer *consumer)
+{
+	const struct task *process = &task->leader->task;
+
+	if (process->folded_into)
+		process = &process->folded_into->task;
+	consumer->tid = task->tid;
+	consumer->pid = process->tid;
+	consumer->name = arena_strdup(arena, task->name[0] ? task->name : process->name);
+	consumer->process_name =
+		process->name[0] ? arena_strdup(arena, process->name) : consumer->name;
+	consumer->cgroup = arena_strdup(arena, process->cgroup);
+	consumer->command_line = arena_strdup(arena, process->command_line);
+	consumer->tasks = task->fold_key ? task->folded_tasks : 1;
+	consumer->exited = task->died != 0;
+	consumer->kernel_thread = process->kernel_thread;
+	consumer->in_workload = process->in_workload;
+}
+
+static struct consumer publish_account(struct arena *arena, const struct account *account,
+				       uint64_t traced)
+{
+	const struct totals *totals = &account->totals;
+	struct consumer consumer = {
+		.kind = account->kind,
+		.irq = -1,
+		.wakeups = traced_figure(traced, EVENT_IDLE_EXIT, (double)totals->wakeups),
+		.caused_wakeups =
+			traced_figure(traced, EVENT_IDLE_EXIT, (double)totals->caused_wakeups),
+		.activations = figure_measured((double)totals->activations),
+		.cpu_seconds = figure_measured((double)totals->cpu_ns / NS_PER_SECOND),
+		.period_seconds = rhythm_period(&account->rhythm),
+	};
+
+	if (account_is_task(account)) {
+		publish_task(arena, &account->task, &consumer);
+		consumer.activations =
+			traced_figure(traced, EVENT_WAKE, consumer.activations.value);
+		consumer.cpu_seconds =
+			traced_figure(traced, EVENT_SWITCH, consumer.cpu_seconds.value);
+	} else {
+		consumer.name = arena_strdup(arena, account->handler.name);
+		consumer.irq = account->handler.irq;
+	}
+	if (account->kind == CONSUMER_UNKNOWN)
+		consumer.activations = consumer.cpu_seconds = figure_absent();
+	if (account_is_task(account) || account->kind == CONSUMER_WORK || totals->dirtied_inodes)
+		consumer.dirtied_inodes =
+			traced_figure(traced, EVENT_DIRTY_INODE, (double)totals->dirtied_inodes);
+	return consumer;
+}
+
+void publish_ledger(struct ledger *ledger, uint64_t now, uint64_t traced, struct result *result)
+{
+	size_t *index_of = xcalloc(ledger->account_count, sizeof(*index_of));
+	size_t count = 0;
+	uint64_t wakeups = 0;
+
+	/* Until it is given its index, an account has 1 here if it is to be shown. */
+	for (const struct link *link = ledger->links; link; link = link->hh.next)
+		index_of[link->ends.from] = index_of[link->ends.to] = 1;
+	for (size_t id = 0; id < ledger->account_count; id++) {
+		if (ledger->accounts[id] && !totals_are_zero(&ledger->accounts[id]->totals))
+			index_of[id] = 1;
+		count += index_of[id];
+	}
+
+	result->consumers = ARENA_NEW(result->arena, struct consumer, count);
+	for (size_t id = 0; id < ledger->account_count; id++) {
+		if (!index_of[id] || !ledger->accounts[id])
+			continue;
+		index_of[id] = result->consumer_count++;
+		result->consumers[index_of[id]] =
+			publish_account(result->arena, ledger->accounts[id], traced);
+		wakeups += ledger->accounts[id]->totals.wakeups;
+	}
+
+	result->links = ARENA_NEW(result->arena, struct wake_link, HASH_COUNT(ledger->links));
+	for (const struct link *link = ledger->links; link; link = link->hh.next)
+		result->links[result->link_count++] =
+			(struct wake_link){ index_of[link->ends.from], index_of[link->ends.to],
+					    (double)link->wakes, (double)link->wakeups };
+	free(index_of);
+
+	result->wakeups = traced_figure(traced, EVENT_IDLE_EXIT, (double)wakeups);
+	if (figure_present(result->wakeups))
+		result->timeline = timeline_finish(&ledger->timeline, now, result->arena);
+	if (ledger->links_overflowed)
+		result_add_note(
+			result, "links_dropped",
+			PHRASE_PLAIN(N_(
+				"Too many tasks woke one another for every pair to be listed. The totals are whole; a shorter window lists them all.")));
+}

@@ -1,0 +1,250 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "process/sweep.h"
+
+#include <stdlib.h>
+
+#include "process/identity.h"
+#include "util/text.h"
+
+/* A task runs on for a while after its exit event, to free its memory. */
+#define AFTERLIFE_NS (100 * NS_PER_MS)
+
+static bool is_leader(const struct account *account)
+{
+	return account->task.leader == account;
+}
+
+/* `leader` is NULL for a row of whole processes. */
+static struct account *find_fold(struct ledger *ledger, struct task like, struct account *leader)
+{
+	const bool full = HASH_COUNT(ledger->folds) >= SWEEP_MAX_FOLDS;
+	char *key = xasprintf("%u %d%d %zu %s%s", leader ? leader->id : 0, like.in_workload,
+			      like.kernel_thread, strlen(like.name), like.name,
+			      like.cgroup ? like.cgroup : "");
+	struct account *fold;
+
+	HASH_FIND_STR(ledger->folds, key, fold);
+	if (!fold && full) {
+		like = (struct task){ .name = "[other tasks]",
+				      .in_workload =
+					      (leader ? &leader->task : &like)->in_workload };
+		leader = NULL;
+		string_replace(&key, like.in_workload ? "other, in the workload" : "other");
+		HASH_FIND_STR(ledger->folds, key, fold);
+	}
+	if (fold) {
+		free(key);
+		return fold;
+	}
+
+	fold = ledger_open_account(ledger, CONSUMER_PROCESS);
+	fold->task = (struct task){ .tid = like.tid,
+				    .leader = fold,
+				    .died = 1,
+				    .fold_key = key,
+				    .kernel_thread = like.kernel_thread,
+				    .in_workload = like.in_workload };
+	memcpy(fold->task.name, like.name, TASK_NAME_SIZE);
+	string_replace(&fold->task.cgroup, like.cgroup);
+	string_replace(&fold->task.command_line, like.command_line);
+	if (leader)
+		identity_set_leader(fold, leader);
+	HASH_ADD_KEYPTR(hh, ledger->folds, key, strlen(key), fold);
+	return fold;
+}
+
+static void fold_task(struct ledger *ledger, struct account *account)
+{
+	struct task *task = &account->task;
+
+	if (!task->folded_into) {
+		struct account *leader = task->leader;
+
+		if (leader->task.folded_into)
+			leader = leader->task.folded_into;
+		task->folded_into = find_fold(ledger, *task, is_leader(account) ? NULL : leader);
+
+		struct task *row = &task->folded_into->task;
+		if (row->folded_tasks++ == 0) {
+			task->folded_into->rhythm = account->rhythm;
+		} else {
+			row->tid = 0;
+			task->folded_into->rhythm = (struct rhythm){ 0 };
+			string_replace(&row->command_line, NULL);
+		}
+	}
+
+	struct totals *sum = &task->folded_into->totals;
+	sum->wakeups += account->totals.wakeups;
+	sum->caused_wakeups += account->totals.caused_wakeups;
+	sum->activations += account->totals.activations;
+	sum->cpu_ns += account->totals.cpu_ns;
+	sum->dirtied_inodes += account->totals.dirtied_inodes;
+	account->totals = (struct totals){ 0 };
+}
+
+static bool should_fold(const struct account *account, uint64_t lifetime_ns)
+{
+	const struct task *task = &account->task;
+
+	if (!task->died || task->fold_key || totals_are_zero(&account->totals))
+		return false;
+	if (task->folded_into || task->leader->task.folded_into || lifetime_ns == UINT64_MAX)
+		return true;
+	return task->born && task->died - task->born < lifetime_ns;
+}
+
+static account_id folded_id(const struct ledger *ledger, account_id id)
+{
+	const struct account *account = ledger->accounts[id];
+
+	return account_is_task(account) && account->task.folded_into ? account->task.folded_into->id
+								     : id;
+}
+
+static void fold_links(struct ledger *ledger)
+{
+	struct link *links = ledger_take_links(ledger);
+
+	for (const struct link *link = links; link; link = link->hh.next) {
+		const struct link_ends ends = { folded_id(ledger, link->ends.from),
+						folded_id(ledger, link->ends.to) };
+
+		ledger_add_link(ledger, ends, link->wakes, link->wakeups);
+	}
+	HASH_RELEASE(links, free);
+}
+
+void sweep_fold(struct ledger *ledger, uint64_t lifetime_ns)
+{
+	bool any = false;
+
+	/* Leaders go first, since their threads follow them. */
+	for (int leaders = 1; leaders >= 0; leaders--) {
+		for (size_t id = 0; id < ledger->account_count; id++) {
+			struct account *account = ledger->accounts[id];
+
+			if (!account_is_task(account) || is_leader(account) != leaders)
+				continue;
+			if (should_fold(account, lifetime_ns))
+				fold_task(ledger, account);
+			any = any || account->task.folded_into;
+		}
+	}
+	if (any)
+		fold_links(ledger);
+}
+
+/* heirs[id] stands in for the account from now on. */
+static void pass_on(const account_id *heirs, struct claim *claim)
+{
+	claim->account = heirs[claim->account];
+	claim->chain.head = heirs[claim->chain.head];
+}
+
+static void pass_on_cpu(const account_id *heirs, struct blame_cpu *cpu)
+{
+	cpu->ipi.head = heirs[cpu->ipi.head];
+	for (unsigned i = 0; i < cpu->depth; i++)
+		cpu->frames[i].chain.head = heirs[cpu->frames[i].chain.head];
+	for (size_t i = 0; i < BLAME_SOFTIRQS; i++)
+		cpu->raised[i].head = heirs[cpu->raised[i].head];
+	pass_on(heirs, &cpu->wakeup.interrupt);
+	pass_on(heirs, &cpu->wakeup.runner);
+	pass_on(heirs, &cpu->wakeup.rider);
+}
+
+static void pass_on_everywhere(struct ledger *ledger, const account_id *heirs)
+{
+	for (int cpu = 0; cpu < ledger->cpu_limit; cpu++) {
+		if (ledger->cpus[cpu])
+			pass_on_cpu(heirs, ledger->cpus[cpu]);
+	}
+	for (size_t i = 0; i < LEDGER_WORK_SLOTS; i++) {
+		if (ledger->works[i].chain.head)
+			ledger->works[i].chain.head = heirs[ledger->works[i].chain.head];
+	}
+	for (size_t id = 0; id < ledger->account_count; id++) {
+		if (account_is_task(ledger->accounts[id])) {
+			struct chain *chain = &ledger->accounts[id]->task.blame.chain;
+
+			chain->head = heirs[chain->head];
+		}
+	}
+}
+
+static void drop_task(struct ledger *ledger, struct account *account)
+{
+	identity_set_leader(account, account);
+	if (account->task.fold_key)
+		HASH_DELETE(hh, ledger->folds, account);
+	else if (account->task.listed)
+		HASH_DELETE(hh, ledger->tasks, account);
+	ledger_close_account(ledger, account);
+}
+
+/* Those that are running, or that a link names. The caller frees it. */
+static bool *find_accounts_in_use(const struct ledger *ledger)
+{
+	bool *in_use = xcalloc(ledger->account_count, sizeof(*in_use));
+
+	for (int cpu = 0; cpu < ledger->cpu_limit; cpu++) {
+		if (ledger->cpus[cpu])
+			in_use[ledger->cpus[cpu]->task] = true;
+	}
+	for (const struct link *link = ledger->links; link; link = link->hh.next)
+		in_use[link->ends.from] = in_use[link->ends.to] = true;
+	return in_use;
+}
+
+static bool should_drop(const struct account *account, uint64_t now, bool folds_too)
+{
+	const struct task *task = &account->task;
+
+	if (task->followers || !totals_are_zero(&account->totals))
+		return false;
+	return task->fold_key ? folds_too : task->died && task->died + AFTERLIFE_NS <= now;
+}
+
+static void drop_tasks(struct ledger *ledger, uint64_t now, bool folds_too)
+{
+	account_id *heirs = xcalloc(ledger->account_count, sizeof(*heirs));
+	bool *in_use = find_accounts_in_use(ledger);
+	bool any = false;
+
+	for (size_t id = 0; id < ledger->account_count; id++)
+		heirs[id] = (account_id)id;
+	/* A leader can go only after its threads. */
+	for (int leaders = 0; leaders <= 1; leaders++) {
+		for (size_t id = 0; id < ledger->account_count; id++) {
+			struct account *account = ledger->accounts[id];
+
+			if (!account_is_task(account) || is_leader(account) != leaders ||
+			    in_use[id] || !should_drop(account, now, folds_too))
+				continue;
+			const struct account *fold = account->task.folded_into;
+			heirs[id] = fold ? fold->id : ACCOUNT_NOBODY;
+			drop_task(ledger, account);
+			any = true;
+		}
+	}
+	if (any)
+		pass_on_everywhere(ledger, heirs);
+	ledger->deaths_since_sweep = 0;
+	free(in_use);
+	free(heirs);
+}
+
+void sweep_drop(struct ledger *ledger, uint64_t now)
+{
+	drop_tasks(ledger, now, false);
+}
+
+void sweep_drop_with_folds(struct ledger *ledger, uint64_t now)
+{
+	for (size_t id = 0; id < ledger->account_count; id++) {
+		if (account_is_task(ledger->accounts[id]))
+			ledger->accounts[id]->task.folded_into = NULL;
+	}
+	drop_tasks(ledger, now, true);
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Wakeups through a window of any length, in constant space: full, it doubles its slices. */
+#ifndef WAKETOP_PROCESS_TIMELINE_H
+#define WAKETOP_PROCESS_TIMELINE_H
+
+#include "model/result.h"
+
+#define TIMELINE_SLICES 128
+
+struct timeline {
+	uint64_t start;
+	uint64_t slice_ns;
+	uint64_t wakeups[TIMELINE_SLICES];
+};
+
+void timeline_start(struct timeline *timeline, uint64_t time);
+void timeline_count(struct timeline *timeline, uint64_t time);
+struct wakeup_timeline timeline_finish(struct timeline *timeline, uint64_t time,
+				       struct arena *arena);
+
+#endif
