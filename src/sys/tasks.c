@@ -104,3 +104,13 @@ const char *read_thread_name(struct sysroot *root, struct arena *arena, int pid,
 		return NULL;
 	return arena_strdup(arena, name);
 }
+
+int read_process_of(struct sysroot *root, int tid)
+{
+	char status[512];
+
+	/* The kernel escapes a newline in the name, so this line cannot be forged. */
+	sysroot_read(root, status, sizeof(status), "/proc/%d/status", tid);
+	const char *line = strstr(status, "\nTgid:");
+	return line ? atoi(line + strlen("\nTgid:")) : 0;
+}

@@ -33,6 +33,9 @@ struct id_list list_threads(struct sysroot *root, struct arena *arena,
 bool read_process(struct sysroot *root, struct arena *arena, int pid, bool command_line,
 		  struct process_info *process);
 
+/* The process that a thread belongs to, or 0 if it is gone. */
+int read_process_of(struct sysroot *root, int tid);
+
 /* NULL if it is gone. */
 const char *read_thread_name(struct sysroot *root, struct arena *arena, int pid, int tid);
 

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Every tracepoint that waketop needs, open on every online CPU. */
+#ifndef WAKETOP_PERF_BUNDLE_H
+#define WAKETOP_PERF_BUNDLE_H
+
+#include <stddef.h>
+
+#include "model/event.h"
+#include "sys/cpuset.h"
+
+struct bundle;
+
+/* Since it was last asked. Its strings are the bundle's. */
+struct bundle_health {
+	uint64_t records;
+	uint64_t lost;
+	uint64_t truncated;
+	uint64_t unknown;
+	uint64_t kinds; /* the EVENT_BIT of each kind that is traced */
+	const char *missing; /* the tracepoints that would not open, or NULL */
+	int deaf_cpu; /* one that came online and could not be traced, or -1 */
+	int deaf_reason; /* an errno value */
+};
+
+/* Returns NULL, with errno set, unless at least one tracepoint opens. Events flow from now on. */
+struct bundle *bundle_open(const struct cpuset *cpus, struct event_sink sink);
+/* Returns at once: the kernel's wait for RCU is left to a child process. */
+void bundle_close(struct bundle *bundle);
+
+/* One descriptor for each CPU; it is readable when the ring wants draining. */
+size_t bundle_fd_count(const struct bundle *bundle);
+int bundle_fd(const struct bundle *bundle, size_t index);
+
+/* Gives the sink all events up to `now`, which the caller has just read from the clock. */
+void bundle_drain(struct bundle *bundle, uint64_t now);
+
+/*
+ * A CPU that goes offline loses its events for good. After a drain, this drops those that are
+ * `stale` or not `online`, and opens those that are online and lack them.
+ */
+void bundle_follow(struct bundle *bundle, const struct cpuset *online, const struct cpuset *stale);
+
+struct bundle_health bundle_take_health(struct bundle *bundle);
+
+#endif

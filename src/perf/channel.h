@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The perf events of one CPU, which all write to one ring. */
+#ifndef WAKETOP_PERF_CHANNEL_H
+#define WAKETOP_PERF_CHANNEL_H
+
+#include "perf/merge.h"
+
+struct channel {
+	struct lane lane;
+	int *fds; /* the first has the ring */
+	size_t fd_count;
+	uint64_t counted_losses; /* by the events' own totals */
+	uint64_t reported_losses;
+};
+
+/* What the channels of one machine learn from one another's refusals. */
+struct channel_settings {
+	size_t ring_bytes;
+	bool without_loss_totals; /* Linux before 6.0 */
+};
+
+struct channel *channel_new(int cpu);
+/* Closes its events too. */
+void channel_free(struct channel *channel);
+
+/* Returns 0 or a negative errno value. `filter` may be NULL. */
+int channel_add(struct channel *channel, struct channel_settings *settings, int event_id,
+		const char *filter);
+
+/* How many records were lost since it was last asked. Ask after each merge. */
+uint64_t channel_take_losses(struct channel *channel);
+
+#endif

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "sys/descriptors.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "util/macros.h"
+
+void descriptors_raise_limit(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
+static int compare_fds(const void *a, const void *b)
+{
+	return COMPARE(*(const int *)a, *(const int *)b);
+}
+
+/* Whoever reads our output, or waits for one of our locks, must not be kept waiting. */
+static _Noreturn void hold(const int *fds, size_t count, int signal_fd)
+{
+	size_t next = 0;
+	const int last = fds[count - 1] > signal_fd ? fds[count - 1] : signal_fd;
+	char nothing;
+
+	for (int fd = 0; fd <= last; fd++) {
+		if (next < count && fds[next] == fd)
+			next++;
+		else if (fd != signal_fd)
+			close(fd);
+	}
+	closefrom(last + 1);
+	setsid();
+	_exit(chdir("/") < 0 || read(signal_fd, &nothing, 1) < 0);
+}
+
+int descriptors_hand_over(int *fds, size_t count)
+{
+	int ends[2];
+
+	if (!count || pipe2(ends, O_CLOEXEC) < 0)
+		return -1;
+	qsort(fds, count, sizeof(*fds), compare_fds);
+
+	const pid_t child = fork();
+	if (child == 0)
+		hold(fds, count, ends[0]);
+	close(ends[0]);
+	if (child > 0)
+		return ends[1];
+	close(ends[1]);
+	return -1;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Having many descriptors, and being rid of them. */
+#ifndef WAKETOP_SYS_DESCRIPTORS_H
+#define WAKETOP_SYS_DESCRIPTORS_H
+
+#include <stddef.h>
+
+/* Raises the soft limit to the hard one. */
+void descriptors_raise_limit(void);
+
+/*
+ * Has a child hold these descriptors until the one that is returned is closed, so that the child
+ * makes the slow last close of each. Returns -1 if there can be no child. Sorts `fds`.
+ */
+int descriptors_hand_over(int *fds, size_t count);
+
+#endif
