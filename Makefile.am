@@ -18,12 +18,17 @@ EXTRA_DIST = autogen.sh DEVELOPERS.md docs scripts
 include src/util/Makemodule.am
 include src/model/Makemodule.am
 include src/sys/Makemodule.am
+include src/perf/Makemodule.am
+include src/process/Makemodule.am
+include src/symbol/Makemodule.am
 include src/cpu/Makemodule.am
 include src/counters/Makemodule.am
 include src/device/Makemodule.am
 include src/tune/Makemodule.am
+include src/measure/Makemodule.am
 include src/view/Makemodule.am
 include src/tui/Makemodule.am
 include src/report/Makemodule.am
 include src/report/html/Makemodule.am
+include src/cli/Makemodule.am
 include tests/Makemodule.am

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* --help. */
+#include "cli/option_table.h"
+#include "util/i18n.h"
+#include "util/text.h"
+
+#define HELP_COLUMN 27
+
+static const char *spell(struct arena *arena, const struct option_spec *spec)
+{
+	const char *letter = spec->letter ? arena_printf(arena, "-%c,", spec->letter) : "   ";
+	const char *value = "";
+
+	if (spec->takes == VALUE_REQUIRED)
+		value = arena_printf(arena, "=%s", _(spec->value_name));
+	else if (spec->takes == VALUE_OPTIONAL)
+		value = arena_printf(arena, "[=%s]", _(spec->value_name));
+	return arena_printf(arena, "  %s --%s%s", letter, spec->name, value);
+}
+
+void options_print_help(FILE *out)
+{
+	struct arena *scratch = arena_new();
+
+	fputs(_("Usage: waketop [OPTION]...\nShow who wakes the CPUs, and how well they sleep. Tracing needs root.\n"),
+	      out);
+	for (size_t i = 0; i < option_count(); i++) {
+		const struct option_spec *spec = option_at(i);
+
+		if (!spec->name) {
+			fprintf(out, "\n%s:\n", _(spec->help));
+			continue;
+		}
+		const char *spelling = spell(scratch, spec);
+		const size_t width = text_width(spelling);
+		fprintf(out, "%s%*s%s\n", spelling,
+			width < HELP_COLUMN ? (int)(HELP_COLUMN - width) : 1, "", _(spec->help));
+	}
+	fputs(_("\nExamples:\n  sudo waketop                        watch the machine\n  sudo waketop --html --time=60       a report to attach to a bug\n  sudo waketop -w ./app --json=-      what one program costs\n"),
+	      out);
+	fputs(_("\nExit status: 0 done, 1 failed, 2 wrong usage. A workload's failure is passed on.\n"),
+	      out);
+	arena_free(scratch);
+}

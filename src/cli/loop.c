@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/loop.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "sys/clock.h"
+#include "util/alloc.h"
+#include "util/i18n.h"
+
+/* Before the session's. */
+enum {
+	FD_SIGNALS,
+	FD_INPUT,
+	OWN_FD_COUNT,
+};
+
+static bool is_ignored(int number)
+{
+	struct sigaction action;
+
+	return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+int loop_open(struct loop *loop, struct error *error)
+{
+	static const int taken[] = { SIGINT, SIGTERM, SIGQUIT, SIGCHLD, SIGWINCH };
+	sigset_t signals;
+
+	*loop = (struct loop){ 0 };
+	sigemptyset(&signals);
+	for (size_t i = 0; i < COUNT_OF(taken); i++)
+		sigaddset(&signals, taken[i]);
+	/* nohup must keep its meaning. */
+	if (!is_ignored(SIGHUP))
+		sigaddset(&signals, SIGHUP);
+	/* Ignored, it would take a workload's exit status with it. */
+	signal(SIGCHLD, SIG_DFL);
+
+	loop->signal_fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (loop->signal_fd < 0)
+		return error_set(
+			error, errno,
+			_("cannot watch for signals: %s; raise the limit on file descriptors"),
+			strerror(errno));
+	/* A closed pipe and a file size limit are to be errors of a write, with a message. */
+	sigaddset(&signals, SIGPIPE);
+	sigaddset(&signals, SIGXFSZ);
+	sigprocmask(SIG_BLOCK, &signals, &loop->inherited_mask);
+	return 0;
+}
+
+void loop_close(struct loop *loop)
+{
+	close(loop->signal_fd);
+	free(loop->fds);
+}
+
+static bool read_signal(struct loop *loop, enum loop_wakeup *wakeup)
+{
+	struct signalfd_siginfo signal;
+
+	if (read(loop->signal_fd, &signal, sizeof(signal)) != (ssize_t)sizeof(signal))
+		return false;
+	if (signal.ssi_signo == SIGCHLD) {
+		*wakeup = LOOP_CHILD;
+	} else if (signal.ssi_signo == SIGWINCH) {
+		*wakeup = LOOP_RESIZE;
+	} else {
+		*wakeup = LOOP_STOP;
+		loop->stop_signal = (int)signal.ssi_signo;
+		loop->stopped_from_terminal = signal.ssi_code == SI_KERNEL;
+	}
+	return true;
+}
+
+/* Returns whether the session has something to do. */
+static bool sleep_until(struct loop *loop, const struct session *session, uint64_t deadline,
+			int input_fd)
+{
+	const size_t count = OWN_FD_COUNT + session_fd_count(session);
+	const uint64_t now = clock_now();
+	const uint64_t left = deadline > now ? deadline - now : 0;
+	const struct timespec timeout = { (time_t)(left / NS_PER_SECOND),
+					  (long)(left % NS_PER_SECOND) };
+	bool due = false;
+
+	loop->fds = xreallocarray(loop->fds, count, sizeof(*loop->fds));
+	loop->fds[FD_SIGNALS] = (struct pollfd){ .fd = loop->signal_fd, .events = POLLIN };
+	loop->fds[FD_INPUT] = (struct pollfd){ .fd = input_fd, .events = POLLIN };
+	session_list_fds(session, loop->fds + OWN_FD_COUNT);
+	ppoll(loop->fds, count, deadline == NO_DEADLINE ? NULL : &timeout, NULL);
+	for (size_t i = OWN_FD_COUNT; i < count; i++)
+		due = due || loop->fds[i].revents;
+	return due;
+}
+
+enum loop_wakeup loop_wait(struct loop *loop, struct session *session, uint64_t deadline,
+			   int input_fd)
+{
+	for (;;) {
+		enum loop_wakeup wakeup;
+
+		if (sleep_until(loop, session, deadline, input_fd))
+			session_serve(session);
+		if (loop->fds[FD_SIGNALS].revents && read_signal(loop, &wakeup))
+			return wakeup;
+		if (loop->fds[FD_INPUT].revents)
+			return LOOP_INPUT;
+		if (clock_now() >= deadline)
+			return LOOP_DEADLINE;
+	}
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The one place where the program waits. It serves the session meanwhile. */
+#ifndef WAKETOP_CLI_LOOP_H
+#define WAKETOP_CLI_LOOP_H
+
+#include <signal.h>
+
+#include "measure/session.h"
+
+#define NO_DEADLINE UINT64_MAX
+
+enum loop_wakeup {
+	LOOP_DEADLINE,
+	LOOP_INPUT,
+	LOOP_STOP, /* a signal asks us to end */
+	LOOP_CHILD,
+	LOOP_RESIZE,
+};
+
+struct loop {
+	int signal_fd;
+	sigset_t inherited_mask;
+	struct pollfd *fds;
+	int stop_signal; /* the last one */
+	bool stopped_from_terminal; /* then a workload has had that signal too */
+};
+
+/* From here on, the signals that it takes are blocked. Returns 0 or a negative errno value. */
+int loop_open(struct loop *loop, struct error *error);
+void loop_close(struct loop *loop);
+
+/* `deadline` is on the clock of clock_now(); `input_fd` may be -1. */
+enum loop_wakeup loop_wait(struct loop *loop, struct session *session, uint64_t deadline,
+			   int input_fd);
+
+#endif

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include <errno.h>
+#include <locale.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/run.h"
+#include "cli/say.h"
+#include "util/i18n.h"
+
+static void set_up_locale(void)
+{
+	setlocale(LC_ALL, "");
+	/* Machine formats and the kernel's files both want a decimal point. */
+	setlocale(LC_NUMERIC, "C");
+	bindtextdomain(PACKAGE, LOCALEDIR);
+	bind_textdomain_codeset(PACKAGE, "UTF-8");
+	textdomain(PACKAGE);
+}
+
+static int measure(struct options *options, struct error *error)
+{
+	const bool on_screen = !options_want_reports(options) && !options->workload &&
+			       isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+	struct loop loop;
+	int status = loop_open(&loop, error);
+
+	if (status < 0)
+		return status;
+	if (!on_screen && !options_want_reports(options))
+		options->reports[REPORT_TEXT].wanted = true;
+	status = on_screen ? run_screen(options, &loop, error) : run_reports(options, &loop, error);
+	loop_close(&loop);
+	return status;
+}
+
+static int finish_output(struct error *error)
+{
+	if (fflush(stdout) == 0 && !ferror(stdout))
+		return STATUS_DONE;
+	return error_set(error, EIO, _("cannot write to standard output: %s"), strerror(errno));
+}
+
+/* Returns the exit status, or a negative errno value and an error. */
+static int run_command(struct options *options, struct error *error)
+{
+	switch (options->command) {
+	case COMMAND_HELP:
+		options_print_help(stdout);
+		return finish_output(error);
+	case COMMAND_VERSION:
+		puts(PACKAGE_STRING);
+		return finish_output(error);
+	case COMMAND_MEASURE:
+		break;
+	}
+	return measure(options, error);
+}
+
+int main(int argc, char **argv)
+{
+	struct options options;
+	struct error error = { "" };
+
+	set_up_locale();
+	if (options_parse(&options, argc, argv, &error) < 0) {
+		say("%s", error.message);
+		say(_("--help lists the options"));
+		return STATUS_USAGE;
+	}
+
+	const int status = run_command(&options, &error);
+	if (status >= 0)
+		return status;
+	say("%s", error.message);
+	return STATUS_FAILED;
+}

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/option_table.h"
+
+#include <errno.h>
+#include <string.h>
+#include <strings.h>
+
+#include "cli/values.h"
+#include "util/i18n.h"
+
+#define SETTER(name)                                                                        \
+	static int name(struct options *options, __attribute__((unused)) const char *value, \
+			__attribute__((unused)) struct error *error)
+
+#define SIMPLE_SETTER(name, assignment) \
+	SETTER(name)                    \
+	{                               \
+		options->assignment;    \
+		return 0;               \
+	}
+
+#define REPORT_SETTER(name, format)                                          \
+	SETTER(name)                                                         \
+	{                                                                    \
+		return want_report(&options->reports[format], value, error); \
+	}
+
+static int want_report(struct report_choice *choice, const char *path, struct error *error)
+{
+	if (choice->wanted)
+		return error_set(error, EINVAL,
+				 _("each kind of report can be asked for only once"));
+	*choice = (struct report_choice){ true, path };
+	return 0;
+}
+
+/* clang-format off */
+SIMPLE_SETTER(set_help, command = COMMAND_HELP)
+SIMPLE_SETTER(set_version, command = COMMAND_VERSION)
+SIMPLE_SETTER(set_workload, workload = value)
+SIMPLE_SETTER(set_quiet, quiet = true)
+SIMPLE_SETTER(set_show_args, session.instruments.command_lines = true)
+SIMPLE_SETTER(set_sysroot, session.sysroot = value)
+REPORT_SETTER(set_html, REPORT_HTML)
+REPORT_SETTER(set_markdown, REPORT_MARKDOWN)
+REPORT_SETTER(set_json, REPORT_JSON)
+REPORT_SETTER(set_text, REPORT_TEXT)
+/* clang-format on */
+
+SETTER(set_time)
+{
+	return parse_seconds("--time", value, &options->seconds, error);
+}
+
+SETTER(set_iteration)
+{
+	return parse_count("--iteration", value, &options->iterations, error);
+}
+
+SETTER(set_group)
+{
+	for (enum grouping grouping = 0; grouping < GROUPING_COUNT; grouping++) {
+		if (strcasecmp(value, grouping_key(grouping)) == 0) {
+			options->view.grouping = grouping;
+			return 0;
+		}
+	}
+	return error_set(error, EINVAL, _("--group takes process, thread or cgroup, not '%s'"),
+			 value);
+}
+
+SETTER(set_source)
+{
+	static const enum source_kind sources[] = { SOURCE_PERF, SOURCE_COUNTERS };
+
+	for (size_t i = 0; i < COUNT_OF(sources); i++) {
+		if (strcasecmp(value, source_kind_key(sources[i])) == 0) {
+			options->session.instruments.source = sources[i];
+			options->session.may_fall_back = false;
+			return 0;
+		}
+	}
+	return error_set(error, EINVAL, _("--source takes perf or counters, not '%s'"), value);
+}
+
+/* clang-format off */
+static const struct option_spec specs[] = {
+	{ .help = N_("Measuring") },
+	{ "time", 't', VALUE_REQUIRED, N_("SECONDS"), set_time,
+	  N_("the length of a window: 20 for reports, 2 on screen") },
+	{ "iteration", 'i', VALUE_REQUIRED, N_("N"), set_iteration,
+	  N_("measure N windows, with no gap between them") },
+	{ "workload", 'w', VALUE_REQUIRED, N_("COMMAND"), set_workload,
+	  N_("run COMMAND in a shell; the window is its lifetime") },
+	{ "source", 0, VALUE_REQUIRED, N_("SOURCE"), set_source,
+	  N_("perf (tracing), or counters (needs no root)") },
+	{ "sysroot", 0, VALUE_REQUIRED, N_("DIR"), set_sysroot,
+	  N_("read a captured /sys and /proc from DIR") },
+
+	{ .help = N_("Reports, instead of the screen (- is standard output)") },
+	{ "html", 'r', VALUE_OPTIONAL, N_("FILE"), set_html,
+	  N_("one page with charts (waketop.html)") },
+	{ "markdown", 'M', VALUE_OPTIONAL, N_("FILE"), set_markdown,
+	  N_("for a bug tracker (waketop.md)") },
+	{ "json", 0, VALUE_OPTIONAL, N_("FILE"), set_json,
+	  N_("one line for each window (waketop.json)") },
+	{ "text", 0, VALUE_OPTIONAL, N_("FILE"), set_text,
+	  N_("plain text; the default with no terminal") },
+
+	{ .help = N_("What is shown") },
+	{ "group", 0, VALUE_REQUIRED, N_("BY"), set_group,
+	  N_("a row for each process, thread or cgroup") },
+	{ "show-args", 0, VALUE_NONE, NULL, set_show_args,
+	  N_("include command lines, which may hold secrets") },
+	{ "quiet", 'q', VALUE_NONE, NULL, set_quiet,
+	  N_("print no progress and no remarks, only errors") },
+	{ "help", 'h', VALUE_NONE, NULL, set_help, N_("print this help") },
+	{ "version", 'V', VALUE_NONE, NULL, set_version, N_("print the version") },
+};
+/* clang-format on */
+
+size_t option_count(void)
+{
+	return COUNT_OF(specs);
+}
+
+const struct option_spec *option_at(size_t index)
+{
+	return &specs[index];
+}

@@ -1,0 +1,173 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/options.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <limits.h>
+#include <string.h>
+
+#include "cli/option_table.h"
+#include "util/i18n.h"
+
+/* getopt_long() answers with this plus the option's index, for those with no letter too. */
+#define LONG_OPTION_BASE (UCHAR_MAX + 1)
+
+struct spellings {
+	struct option *names;
+	const char *letters;
+};
+
+static struct spellings list_spellings(struct arena *arena)
+{
+	static const int argument_kinds[] = { [VALUE_NONE] = no_argument,
+					      [VALUE_REQUIRED] = required_argument,
+					      [VALUE_OPTIONAL] = optional_argument };
+	static const char *const colons[] = {
+		[VALUE_NONE] = "", [VALUE_REQUIRED] = ":", [VALUE_OPTIONAL] = "::"
+	};
+	/* In order, with stray words handed to us, and with no messages of getopt's own. */
+	struct spellings spellings = { ARENA_NEW(arena, struct option, option_count() + 1), "-:" };
+	size_t count = 0;
+
+	for (size_t i = 0; i < option_count(); i++) {
+		const struct option_spec *spec = option_at(i);
+
+		if (spec->name)
+			spellings.names[count++] =
+				(struct option){ spec->name, argument_kinds[spec->takes], NULL,
+						 LONG_OPTION_BASE + (int)i };
+		if (spec->letter)
+			spellings.letters = arena_printf(arena, "%s%c%s", spellings.letters,
+							 spec->letter, colons[spec->takes]);
+	}
+	return spellings;
+}
+
+static const struct option_spec *find_spec(int code)
+{
+	if (code >= LONG_OPTION_BASE)
+		return option_at((size_t)(code - LONG_OPTION_BASE));
+	for (size_t i = 0; code && i < option_count(); i++) {
+		if (option_at(i)->letter == code)
+			return option_at(i);
+	}
+	return NULL;
+}
+
+static int refuse_option(const char *word, struct error *error)
+{
+	const struct option_spec *spec = find_spec(optopt);
+
+	if (spec && spec->takes == VALUE_NONE)
+		return error_set(error, EINVAL, _("--%s takes no value"), spec->name);
+	if (spec)
+		return error_set(error, EINVAL, _("--%s needs a value, as in --%s=%s"), spec->name,
+				 spec->name, _(spec->value_name));
+	if (optopt)
+		return error_set(error, EINVAL, _("there is no option -%c"), optopt);
+	return error_set(error, EINVAL, _("'%s' is no option, or the start of more than one"),
+			 word);
+}
+
+static int refuse_word(const char *word, const struct option_spec *previous, struct error *error)
+{
+	if (previous && previous->takes == VALUE_OPTIONAL)
+		return error_set(error, EINVAL,
+				 _("the value of --%s must be attached, as in --%s=%s"),
+				 previous->name, previous->name, word);
+	return error_set(error, EINVAL,
+			 _("'%s' is no option; to measure a command, use --workload='COMMAND'"),
+			 word);
+}
+
+static int read_words(struct options *options, int argc, char **argv, struct spellings spellings,
+		      struct error *error)
+{
+	const struct option_spec *spec = NULL;
+
+	optind = 0;
+	for (int code;
+	     (code = getopt_long(argc, argv, spellings.letters, spellings.names, NULL)) != -1;) {
+		if (code == 1)
+			return refuse_word(optarg, spec, error);
+		spec = find_spec(code);
+		if (!spec)
+			return refuse_option(argv[optind - 1], error);
+		if (optarg && !optarg[0])
+			return error_set(error, EINVAL, _("the value of --%s is empty"),
+					 spec->name);
+
+		const int status = spec->set(options, optarg, error);
+		if (status < 0)
+			return status;
+	}
+	return optind < argc ? refuse_word(argv[optind], NULL, error) : 0;
+}
+
+bool options_want_reports(const struct options *options)
+{
+	for (size_t format = 0; format < REPORT_FORMAT_COUNT; format++) {
+		if (options->reports[format].wanted)
+			return true;
+	}
+	return false;
+}
+
+bool report_goes_to_stdout(const struct options *options, enum report_format format)
+{
+	const struct report_choice *choice = &options->reports[format];
+
+	return choice->wanted &&
+	       (choice->path ? strcmp(choice->path, "-") == 0 : format == REPORT_TEXT);
+}
+
+static int check_reports(const struct options *options, struct error *error)
+{
+	for (enum report_format a = 0; a < REPORT_FORMAT_COUNT; a++) {
+		for (enum report_format b = 0; b < a; b++) {
+			const char *first = options->reports[a].path;
+			const char *second = options->reports[b].path;
+
+			if (report_goes_to_stdout(options, a) && report_goes_to_stdout(options, b))
+				return error_set(
+					error, EINVAL,
+					_("only one report can go to standard output; give the others a file"));
+			if (first && second && strcmp(first, second) == 0)
+				return error_set(
+					error, EINVAL,
+					_("two reports cannot both go to %s; give each its own file"),
+					first);
+		}
+	}
+	return 0;
+}
+
+static int check_sysroot(struct options *options, struct error *error)
+{
+	struct session_options *session = &options->session;
+
+	if (!session->sysroot)
+		return 0;
+	if (!session->may_fall_back && session->instruments.source != SOURCE_COUNTERS)
+		return error_set(error, EINVAL,
+				 _("a captured tree cannot be traced; leave out --source"));
+	if (options->workload)
+		return error_set(
+			error, EINVAL,
+			_("a workload does not run in a captured tree; leave out --sysroot"));
+	session->instruments.source = SOURCE_COUNTERS;
+	return 0;
+}
+
+int options_parse(struct options *options, int argc, char **argv, struct error *error)
+{
+	struct arena *scratch = arena_new();
+
+	*options = (struct options){ .session = { .instruments.source = SOURCE_PERF,
+						  .may_fall_back = true } };
+	int status = read_words(options, argc, argv, list_spellings(scratch), error);
+	arena_free(scratch);
+	if (status == 0)
+		status = check_reports(options, error);
+	return status < 0 ? status : check_sysroot(options, error);
+}

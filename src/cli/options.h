@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The command line. */
+#ifndef WAKETOP_CLI_OPTIONS_H
+#define WAKETOP_CLI_OPTIONS_H
+
+#include <stdint.h>
+#include <stdio.h>
+
+#include "measure/session.h"
+#include "report/report.h"
+
+enum exit_status {
+	STATUS_DONE = 0,
+	STATUS_FAILED = 1,
+	STATUS_USAGE = 2,
+};
+
+enum command {
+	COMMAND_MEASURE,
+	COMMAND_HELP,
+	COMMAND_VERSION,
+};
+
+struct report_choice {
+	bool wanted;
+	const char *path; /* NULL for the format's default */
+};
+
+/* Its strings point into argv. */
+struct options {
+	enum command command;
+	double seconds; /* 0 if not given */
+	uint64_t iterations; /* likewise */
+	const char *workload;
+	bool quiet;
+	struct report_choice reports[REPORT_FORMAT_COUNT];
+	struct view_options view;
+	struct session_options session;
+};
+
+/* Returns 0, or a negative errno value for wrong usage. */
+int options_parse(struct options *options, int argc, char **argv, struct error *error);
+
+bool options_want_reports(const struct options *options);
+bool report_goes_to_stdout(const struct options *options, enum report_format format);
+
+void options_print_help(FILE *out);
+
+#endif

@@ -1,0 +1,184 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Windows of a set length, or of a workload's lifetime, each written to every report. */
+#include <unistd.h>
+
+#include "cli/progress.h"
+#include "cli/run.h"
+#include "cli/say.h"
+#include "cli/workload.h"
+#include "sys/clock.h"
+#include "util/i18n.h"
+
+#define DEFAULT_SECONDS 20.0
+/* A captured tree does not change, so there is nothing to wait for. */
+#define CAPTURED_TREE_SECONDS 0.1
+/* What an interrupted workload gets to end by itself. */
+#define WORKLOAD_GRACE_NS NS_PER_SECOND
+#define STATUS_SIGNAL_BASE 128
+
+struct run {
+	const struct options *options;
+	struct loop *loop;
+	struct report *reports[REPORT_FORMAT_COUNT];
+	struct session *session;
+	struct workload workload;
+	uint64_t windows;
+	bool stopped;
+};
+
+static int open_reports(struct run *run, struct error *error)
+{
+	for (enum report_format format = 0; format < REPORT_FORMAT_COUNT; format++) {
+		const struct report_options options = { .format = format,
+							.path = run->options->reports[format].path,
+							.several_windows = run->windows > 1,
+							.view = run->options->view };
+
+		if (!run->options->reports[format].wanted)
+			continue;
+		run->reports[format] = report_open(&options, error);
+		if (!run->reports[format])
+			return -1;
+		if (format != REPORT_TEXT && report_goes_to_stdout(run->options, format))
+			run->workload.output_to_stderr = true;
+	}
+	return 0;
+}
+
+/* One that fails does not cost the others the window. */
+static int write_reports(const struct run *run, const struct result *result, struct error *error)
+{
+	int status = 0;
+
+	for (size_t format = 0; format < REPORT_FORMAT_COUNT; format++) {
+		struct error problem;
+
+		if (!run->reports[format] ||
+		    report_write(run->reports[format], result, &problem) == 0)
+			continue;
+		if (status < 0)
+			say("%s", error->message);
+		*error = problem;
+		status = -1;
+	}
+	return status;
+}
+
+static void close_reports(const struct run *run, bool tell)
+{
+	for (size_t format = 0; format < REPORT_FORMAT_COUNT; format++) {
+		if (!run->reports[format])
+			continue;
+		const char *path = report_last_path(run->reports[format]);
+		if (path && tell)
+			say(_("wrote %s"), path);
+		report_close(run->reports[format]);
+	}
+}
+
+static void wait_for_time(struct run *run, uint64_t window)
+{
+	const struct options *options = run->options;
+	const double usual = options->session.sysroot ? CAPTURED_TREE_SECONDS : DEFAULT_SECONDS;
+	const double seconds = options->seconds > 0 ? options->seconds : usual;
+	const uint64_t start = session_window_start(run->session);
+	struct progress progress = { .start = start,
+				     .end = start + (uint64_t)(seconds * NS_PER_SECOND),
+				     .window = window,
+				     .windows = run->windows,
+				     .wanted = !options->quiet && isatty(STDERR_FILENO) };
+
+	do {
+		const uint64_t deadline = progress_show(&progress, clock_now());
+
+		run->stopped = loop_wait(run->loop, run->session, deadline, -1) == LOOP_STOP;
+	} while (!run->stopped && clock_now() < progress.end);
+	progress_clear(&progress);
+}
+
+/* Returns its status, or a negative errno value. */
+static int wait_for_workload(struct run *run, struct error *error)
+{
+	const pid_t pid = workload_start(&run->workload, error);
+	uint64_t deadline = NO_DEADLINE;
+	int status;
+
+	if (pid < 0)
+		return pid;
+	session_mark_workload(run->session, pid);
+	while (!workload_reap(pid, &status)) {
+		const enum loop_wakeup wakeup = loop_wait(run->loop, run->session, deadline, -1);
+
+		if (wakeup == LOOP_DEADLINE || (wakeup == LOOP_STOP && run->stopped)) {
+			say(_("the workload, process %d, is still running"), (int)pid);
+			return STATUS_SIGNAL_BASE + run->loop->stop_signal;
+		}
+		if (wakeup == LOOP_STOP) {
+			run->stopped = true;
+			deadline = clock_now() + WORKLOAD_GRACE_NS;
+			if (!run->loop->stopped_from_terminal)
+				kill(pid, run->loop->stop_signal);
+		}
+	}
+	return status;
+}
+
+static int measure(struct run *run, struct error *error)
+{
+	int first_failure = STATUS_DONE;
+
+	for (uint64_t window = 1; window <= run->windows && !run->stopped; window++) {
+		int workload_status = 0;
+
+		if (run->workload.command)
+			workload_status = wait_for_workload(run, error);
+		else
+			wait_for_time(run, window);
+		if (workload_status < 0)
+			return workload_status;
+
+		struct result *result = session_finish_window(run->session);
+		result->has_workload = run->workload.command;
+		result->workload_status = workload_status;
+		const int status = write_reports(run, result, error);
+		result_free(result);
+		if (status < 0)
+			return status;
+		if (first_failure == STATUS_DONE)
+			first_failure = workload_status;
+	}
+	return first_failure;
+}
+
+/* A text report on standard output has it as a note already. */
+static void tell_fallback(const struct run *run)
+{
+	struct arena *scratch = arena_new();
+	const char *reason = phrase_text(scratch, session_fallback(run->session));
+
+	if (reason && !run->options->quiet && !report_goes_to_stdout(run->options, REPORT_TEXT))
+		say("%s", reason);
+	arena_free(scratch);
+}
+
+int run_reports(const struct options *options, struct loop *loop, struct error *error)
+{
+	struct run run = {
+		.options = options,
+		.loop = loop,
+		.workload = { .command = options->workload, .signal_mask = loop->inherited_mask },
+		.windows = options->iterations ? options->iterations : 1,
+	};
+	int status = -1;
+
+	getrlimit(RLIMIT_NOFILE, &run.workload.descriptor_limit);
+	if (open_reports(&run, error) == 0)
+		run.session = session_open(&options->session, error);
+	if (run.session) {
+		tell_fallback(&run);
+		status = measure(&run, error);
+	}
+	close_reports(&run, !options->quiet && status >= 0);
+	session_close(run.session);
+	return status;
+}

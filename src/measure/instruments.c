@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "measure/instruments.h"
+
+#include <stdlib.h>
+
+#include "counters/counters.h"
+#include "cpu/cpu_model.h"
+#include "measure/machine.h"
+#include "util/alloc.h"
+#include "util/i18n.h"
+
+struct instruments {
+	struct sysroot *root;
+	struct instrument_options options;
+	struct arena *arena;
+	struct machine machine;
+	uint64_t window_start;
+
+	struct cpu_model *cpus;
+	struct tracing *tracing; /* one of these two is NULL */
+	struct counters *counters;
+};
+
+struct instruments *instruments_new(struct sysroot *root, const struct instrument_options *options)
+{
+	struct instruments *instruments = xcalloc(1, sizeof(*instruments));
+	const bool traced = options->source != SOURCE_COUNTERS;
+
+	instruments->root = root;
+	instruments->options = *options;
+	instruments->arena = arena_new();
+	machine_read(root, instruments->arena, &instruments->machine);
+	instruments->cpus = cpu_model_new(root, traced);
+	if (traced)
+		instruments->tracing = tracing_new(root, options->command_lines);
+	return instruments;
+}
+
+void instruments_free(struct instruments *instruments)
+{
+	if (!instruments)
+		return;
+	if (instruments->counters)
+		counters_free(instruments->counters);
+	tracing_free(instruments->tracing);
+	cpu_model_free(instruments->cpus);
+	arena_free(instruments->arena);
+	free(instruments);
+}
+
+void instruments_begin(struct instruments *instruments, uint64_t now)
+{
+	const struct counters_options counted = { instruments->options.command_lines };
+
+	instruments->window_start = now;
+	cpu_model_begin(instruments->cpus, now);
+	if (instruments->tracing)
+		tracing_begin(instruments->tracing, now);
+	else
+		instruments->counters = counters_new(instruments->root, &counted);
+}
+
+void instruments_feed(struct instruments *instruments, struct event *event)
+{
+	if (event->kind == EVENT_IDLE_ENTER)
+		event->idle.polling = cpu_model_state_polls(instruments->cpus, event->idle.cpu,
+							    event->idle.state);
+	cpu_model_feed(instruments->cpus, event);
+	tracing_feed(instruments->tracing, event);
+}
+
+void instruments_notice(struct instruments *instruments, enum machine_change change, uint64_t now)
+{
+	if (change == CHANGE_CPUS)
+		cpu_model_rescan(instruments->cpus, now);
+}
+
+void instruments_mark_workload(struct instruments *instruments, int pid)
+{
+	if (instruments->tracing)
+		tracing_mark_workload(instruments->tracing, pid);
+	else
+		counters_mark_workload(instruments->counters, pid);
+}
+
+static struct result *start_result(const struct instruments *instruments,
+				   const struct window_end *end)
+{
+	struct result *result = result_new();
+
+	result->source = instruments->options.source;
+	result->started = end->started;
+	result->seconds = (double)(end->now - instruments->window_start) / NS_PER_SECOND;
+	result->suspended_seconds = (double)end->suspended_ns / NS_PER_SECOND;
+	result->machine.product = arena_strdup(result->arena, instruments->machine.product);
+	result->machine.kernel = arena_strdup(result->arena, instruments->machine.kernel);
+	result->machine.system = arena_strdup(result->arena, instruments->machine.system);
+	if (end->suspended_ns)
+		result_add_note(
+			result, "suspended",
+			PHRASE(N_("The system was suspended for %s s, which is left out of the window and of every rate."),
+			       arena_printf(result->arena, "%.1f", result->suspended_seconds)));
+	return result;
+}
+
+struct result *instruments_finish(struct instruments *instruments, const struct window_end *end)
+{
+	struct result *result = start_result(instruments, end);
+
+	cpu_model_finish(instruments->cpus, end->now, result);
+	if (instruments->tracing)
+		tracing_finish(instruments->tracing, end->now, &end->trace, result);
+	else
+		counters_finish(instruments->counters, result);
+	instruments->window_start = end->now;
+	return result;
+}

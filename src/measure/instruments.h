@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Everything that measures, wired together. It reads no clock and polls nothing: the same calls,
+ * with the same answers from the sysroot, give the same results.
+ */
+#ifndef WAKETOP_MEASURE_INSTRUMENTS_H
+#define WAKETOP_MEASURE_INSTRUMENTS_H
+
+#include "measure/tracing.h"
+
+struct instrument_options {
+	enum source_kind source;
+	bool command_lines;
+};
+
+enum machine_change {
+	CHANGE_CPUS,
+	CHANGE_DEVICES,
+	CHANGE_POWER_SUPPLY,
+	CHANGE_RESUMED, /* the others follow it */
+};
+
+/* What only the clocks and the source of events know about a window. */
+struct window_end {
+	uint64_t now;
+	uint64_t suspended_ns;
+	int64_t started; /* seconds since the epoch; 0 if unknown */
+	struct trace_account trace; /* unless the source is counters */
+};
+
+struct instruments;
+
+/* `root` is borrowed. */
+struct instruments *instruments_new(struct sysroot *root, const struct instrument_options *options);
+void instruments_free(struct instruments *instruments);
+
+/* Starts the first window. */
+void instruments_begin(struct instruments *instruments, uint64_t now);
+void instruments_feed(struct instruments *instruments, struct event *event);
+void instruments_notice(struct instruments *instruments, enum machine_change change, uint64_t now);
+void instruments_mark_workload(struct instruments *instruments, int pid);
+
+/* Ends the window and starts the next. The caller owns the result. */
+struct result *instruments_finish(struct instruments *instruments, const struct window_end *end);
+
+#endif

@@ -1,0 +1,247 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "measure/session.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "measure/refusal.h"
+#include "perf/bundle.h"
+#include "sys/clock.h"
+#include "sys/descriptors.h"
+#include "sys/resume.h"
+#include "sys/uevent.h"
+#include "util/alloc.h"
+#include "util/i18n.h"
+
+/* Before those of the rings. */
+enum {
+	FD_UEVENTS,
+	FD_RESUME,
+	FIXED_FD_COUNT,
+};
+
+struct session {
+	struct arena *arena;
+	struct sysroot *root;
+	struct instruments *instruments;
+	struct bundle *bundle; /* NULL with counters */
+	struct phrase fallback;
+
+	int uevents;
+	struct resume_watch resume;
+	struct cpuset online;
+
+	uint64_t window_start;
+	uint64_t window_wall_start;
+	uint64_t suspended_ns;
+};
+
+static void take_event(void *context, struct event *event)
+{
+	const struct session *session = context;
+
+	instruments_feed(session->instruments, event);
+}
+
+static void read_online(struct sysroot *root, struct cpuset *online)
+{
+	char list[4096];
+
+	if (sysroot_read(root, list, sizeof(list), "/sys/devices/system/cpu/online") > 0 &&
+	    cpuset_parse(online, list) == 0)
+		return;
+	*online = (struct cpuset){ 0 };
+	cpuset_add(online, 0);
+}
+
+static int start_tracing(struct session *session, const struct session_options *options,
+			 struct error *error)
+{
+	descriptors_raise_limit();
+	session->bundle = bundle_open(&session->online, (struct event_sink){ take_event, session });
+	if (session->bundle)
+		return 0;
+
+	const int code = errno;
+	session->fallback = refusal_explain(session->root, session->arena, code);
+	if (options->may_fall_back)
+		return 0;
+	return error_set(error, code, "%s", phrase_text(session->arena, session->fallback));
+}
+
+/* Returns the time up to which all events are in. */
+static uint64_t catch_up(struct session *session)
+{
+	const uint64_t now = clock_now();
+
+	if (session->bundle)
+		bundle_drain(session->bundle, now);
+	return now;
+}
+
+static void begin(struct session *session)
+{
+	/* The first events bring the loading of symbols, which should be no part of a window. */
+	catch_up(session);
+	session->window_start = catch_up(session);
+	session->window_wall_start = clock_wall();
+	if (session->bundle)
+		bundle_take_health(session->bundle);
+	instruments_begin(session->instruments, session->window_start);
+}
+
+struct session *session_open(const struct session_options *options, struct error *error)
+{
+	struct session *session = xcalloc(1, sizeof(*session));
+	struct instrument_options instruments = options->instruments;
+
+	session->arena = arena_new();
+	session->uevents = session->resume.fd = -1;
+	session->root = sysroot_open(options->sysroot, error);
+	if (!session->root) {
+		session_close(session);
+		return NULL;
+	}
+	if (sysroot_is_live(session->root)) {
+		session->uevents = uevent_open();
+		resume_watch_open(&session->resume);
+	}
+	read_online(session->root, &session->online);
+
+	if (instruments.source == SOURCE_PERF && start_tracing(session, options, error) < 0) {
+		session_close(session);
+		return NULL;
+	}
+	if (!session->bundle)
+		instruments.source = SOURCE_COUNTERS;
+	session->instruments = instruments_new(session->root, &instruments);
+	begin(session);
+	return session;
+}
+
+void session_close(struct session *session)
+{
+	if (!session)
+		return;
+	instruments_free(session->instruments);
+	bundle_close(session->bundle);
+	resume_watch_close(&session->resume);
+	if (session->uevents >= 0)
+		close(session->uevents);
+	sysroot_close(session->root);
+	arena_free(session->arena);
+	free(session);
+}
+
+struct phrase session_fallback(const struct session *session)
+{
+	return session->fallback;
+}
+
+size_t session_fd_count(const struct session *session)
+{
+	return FIXED_FD_COUNT + (session->bundle ? bundle_fd_count(session->bundle) : 0);
+}
+
+void session_list_fds(const struct session *session, struct pollfd *fds)
+{
+	fds[FD_UEVENTS] = (struct pollfd){ .fd = session->uevents, .events = POLLIN };
+	fds[FD_RESUME] = (struct pollfd){ .fd = session->resume.fd, .events = POLLIN };
+	for (size_t i = FIXED_FD_COUNT; i < session_fd_count(session); i++)
+		fds[i] = (struct pollfd){ .fd = bundle_fd(session->bundle, i - FIXED_FD_COUNT),
+					  .events = POLLIN };
+}
+
+/* Follows hotplug and resume. Uevents may not reach a container, so `thorough` also looks. */
+static void follow_machine(struct session *session, uint64_t now, bool thorough)
+{
+	struct uevent_news news = { 0 };
+	const struct cpuset before = session->online;
+	const uint64_t slept = resume_watch_look(&session->resume);
+
+	uevent_read(session->uevents, &news);
+	if (slept) {
+		/* A deep suspend takes all CPUs but one offline, and does not say so. */
+		news = (struct uevent_news){ .devices = true,
+					     .power_supply = true,
+					     .any_cpu = true };
+		memset(&news.cpus, 0xff, sizeof(news.cpus));
+		session->suspended_ns += slept;
+		instruments_notice(session->instruments, CHANGE_RESUMED, now);
+	}
+	if (news.any_cpu || thorough)
+		read_online(session->root, &session->online);
+	if (news.any_cpu || memcmp(&before, &session->online, sizeof(before)) != 0) {
+		if (session->bundle)
+			bundle_follow(session->bundle, &session->online, &news.cpus);
+		instruments_notice(session->instruments, CHANGE_CPUS, now);
+	}
+	if (news.devices)
+		instruments_notice(session->instruments, CHANGE_DEVICES, now);
+	if (news.power_supply)
+		instruments_notice(session->instruments, CHANGE_POWER_SUPPLY, now);
+}
+
+static uint64_t serve(struct session *session, bool thorough)
+{
+	const uint64_t now = catch_up(session);
+
+	if (sysroot_is_live(session->root))
+		follow_machine(session, now, thorough);
+	return now;
+}
+
+void session_serve(struct session *session)
+{
+	serve(session, false);
+}
+
+uint64_t session_window_start(const struct session *session)
+{
+	return session->window_start;
+}
+
+void session_mark_workload(struct session *session, int pid)
+{
+	instruments_mark_workload(session->instruments, pid);
+}
+
+static void add_notes(const struct session *session, const struct bundle_health *health,
+		      struct result *result)
+{
+	if (session->fallback.format)
+		result_add_note(result, "not_traced", session->fallback);
+	if (health->deaf_cpu >= 0)
+		result_add_note(
+			result, "cpu_not_traced",
+			PHRASE(N_("CPU %s came online but cannot be traced (%s): its wakeups are missing."),
+			       arena_printf(result->arena, "%d", health->deaf_cpu),
+			       strerror(health->deaf_reason)));
+}
+
+struct result *session_finish_window(struct session *session)
+{
+	const uint64_t now = serve(session, true);
+	const struct bundle_health health = session->bundle
+						    ? bundle_take_health(session->bundle)
+						    : (struct bundle_health){ .deaf_cpu = -1 };
+	const struct window_end end = {
+		.now = now,
+		.suspended_ns = session->suspended_ns,
+		.started = sysroot_is_live(session->root)
+				   ? (int64_t)(session->window_wall_start / NS_PER_SECOND)
+				   : 0,
+		.trace = { health.kinds, health.records, health.lost, health.truncated,
+			   health.unknown, health.missing },
+	};
+
+	session->window_start = now;
+	session->window_wall_start = clock_wall();
+	session->suspended_ns = 0;
+
+	struct result *result = instruments_finish(session->instruments, &end);
+	add_notes(session, &health, result);
+	return result;
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Measuring this machine, or a captured tree, in windows that follow one another with no gap. */
+#ifndef WAKETOP_MEASURE_SESSION_H
+#define WAKETOP_MEASURE_SESSION_H
+
+#include <poll.h>
+
+#include "measure/instruments.h"
+#include "util/error.h"
+
+struct session_options {
+	struct instrument_options instruments;
+	bool may_fall_back; /* to counters, if the kernel will not be traced */
+	const char *sysroot; /* NULL for this machine */
+};
+
+struct session;
+
+/* The first window starts as it returns. */
+struct session *session_open(const struct session_options *options, struct error *error);
+void session_close(struct session *session);
+
+/* Why it fell back to counters; no phrase if it did not. Each result has it as a note too. */
+struct phrase session_fallback(const struct session *session);
+
+/* Call session_serve() when one of these is readable. They change with each call of it. */
+size_t session_fd_count(const struct session *session);
+void session_list_fds(const struct session *session, struct pollfd *fds);
+void session_serve(struct session *session);
+
+/* On the clock of clock_now(). */
+uint64_t session_window_start(const struct session *session);
+void session_mark_workload(struct session *session, int pid);
+
+/* Ends the window now, and starts the next. The caller owns the result. */
+struct result *session_finish_window(struct session *session);
+
+#endif
