@@ -13,10 +13,16 @@ struct cpu_model;
 struct cpu_model *cpu_model_new(struct sysroot *root, bool traced);
 void cpu_model_free(struct cpu_model *model);
 
+/*
+ * The events come from another machine, of whose kernel nothing is known: a state without a sysfs
+ * directory is then a real sleep even if it is state 0, as on Arm. Call it before feeding any.
+ */
+void cpu_model_assume_foreign(struct cpu_model *model);
+
 /* Starts the first window. Events fed before it only set the CPUs' states. */
 void cpu_model_begin(struct cpu_model *model, uint64_t now);
 
-/* Takes idle, frequency and gap events, and ignores the rest. */
+/* Takes every event: those of other kinds tell how long their CPU was known to be heard. */
 void cpu_model_feed(struct cpu_model *model, const struct event *event);
 
 /* Whether that idle state only spins, so that leaving it is no wakeup. */
@@ -27,7 +33,7 @@ void cpu_model_rescan(struct cpu_model *model, uint64_t now);
 
 /*
  * Ends the window and starts the next. Fills in the result's CPUs, cores, packages, wakeups, and
- * the CPU's part of its machine.
+ * the CPU's part of its machine. Its wakeups include those of CPUs that have since gone offline.
  */
 void cpu_model_finish(struct cpu_model *model, uint64_t now, struct result *result);
 

@@ -34,9 +34,10 @@ struct idle_result {
 
 	struct figure entries;
 	struct figure seconds;
-	struct figure sleeps; /* sleeps that ended in the window; the next three describe them */
+	struct figure sleeps; /* sleeps that ended in the window; the rest describe them */
 	struct figure sleep_seconds; /* their whole length, even from before the window */
 	struct figure too_short; /* how many were under the target */
+	struct figure too_long; /* how many would have repaid a deeper state */
 	uint64_t *histogram; /* SLEEP_BUCKETS counts, or NULL */
 };
 
@@ -71,6 +72,7 @@ struct cpu_result {
 
 	struct frequency_result *frequencies; /* ascending; empty where the kernel is silent */
 	size_t frequency_count;
+	bool frequencies_estimated; /* from counters that also run in idle */
 	struct figure busy_khz; /* the mean while awake, from APERF/MPERF or else the list */
 	struct figure busy_share; /* by the hardware's own count, 0 to 1 */
 };
