@@ -1,0 +1,336 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Each rule just under and over its threshold, starting from a healthy machine. */
+#include <string.h>
+
+#include "support/unit.h"
+#include "view/findings.h"
+
+#define SECONDS 20.0
+
+static struct idle_result idle_state(unsigned index, const char *name, double latency_us)
+{
+	return (struct idle_result){ .index = index,
+				     .name = name,
+				     .polling = index == 0,
+				     .latency_seconds = figure_measured(latency_us / 1e6),
+				     .sleeps = figure_measured(100),
+				     .too_short = figure_measured(5) };
+}
+
+static int make_healthy_machine(void **state)
+{
+	struct result *result = result_new();
+
+	result->seconds = SECONDS;
+	result->own_pid = 999;
+	for (int number = 0; number < 4; number++) {
+		struct cpu_result *cpu = ARENA_PUSH(result->arena, result->cpus, result->cpu_count);
+
+		cpu->cpu = number;
+		cpu->idle_count = 4;
+		cpu->idle = ARENA_NEW(result->arena, struct idle_result, cpu->idle_count);
+		cpu->idle[0] = idle_state(0, "POLL", 0);
+		cpu->idle[1] = idle_state(1, "C1", 2);
+		cpu->idle[2] = idle_state(2, "C6", 85);
+		cpu->idle[3] = idle_state(3, "C10", 890);
+	}
+	*state = result;
+	return 0;
+}
+
+static int free_machine(void **state)
+{
+	result_free(*state);
+	return 0;
+}
+
+static struct consumer *add_consumer(struct result *result, const char *name, int pid,
+				     double activation_rate, double caused_rate)
+{
+	struct consumer *consumer =
+		ARENA_PUSH(result->arena, result->consumers, result->consumer_count);
+
+	*consumer = (struct consumer){ .kind = CONSUMER_PROCESS,
+				       .name = name,
+				       .process_name = name,
+				       .irq = -1,
+				       .pid = pid,
+				       .tid = pid,
+				       .tasks = 1,
+				       .activations = figure_measured(activation_rate * SECONDS),
+				       .caused_wakeups = figure_measured(caused_rate * SECONDS),
+				       .cpu_seconds = figure_measured(0.1) };
+	return consumer;
+}
+
+static void add_interrupt(struct result *result, const char *name, int irq, double rate)
+{
+	struct consumer *consumer = add_consumer(result, name, 0, rate, rate);
+
+	consumer->kind = CONSUMER_IRQ;
+	consumer->irq = irq;
+}
+
+static struct device_result *add_device(struct result *result, enum device_kind kind,
+					const char *name)
+{
+	struct device_result *device =
+		ARENA_PUSH(result->arena, result->devices, result->device_count);
+
+	*device = (struct device_result){ .id = name,
+					  .kind = kind,
+					  .name = name,
+					  .state = DEVICE_STATE_AWAKE,
+					  .awake_for_seconds = SECONDS };
+	return device;
+}
+
+static struct device_holder *add_holder(struct result *result, struct device_result *device,
+					const char *node)
+{
+	struct device_holder *holder =
+		ARENA_PUSH(result->arena, device->holders, device->holder_count);
+
+	*holder = (struct device_holder){
+		.pid = 42, .name = "holder", .node = node, .keeps_awake = true
+	};
+	return holder;
+}
+
+static void expect_none(const struct result *result)
+{
+	assert_int_equal(find_findings(result->arena, result).count, 0);
+}
+
+static void expect_one(const struct result *result, const char *key, const char *words)
+{
+	struct arena *arena = result->arena;
+	const struct findings findings = find_findings(arena, result);
+
+	assert_int_equal(findings.count, 1);
+	assert_string_equal(findings.items[0].key, key);
+	assert_non_null(findings.items[0].advice.format);
+
+	const char *text =
+		arena_printf(arena, "%s %s %s", phrase_text(arena, findings.items[0].title),
+			     phrase_text(arena, findings.items[0].evidence),
+			     phrase_text(arena, findings.items[0].advice));
+	if (!strstr(text, words) || strstr(text, "(null)"))
+		fail_msg("\"%s\" is not in \"%s\"", words, text);
+}
+
+static void a_healthy_machine_and_an_empty_result_get_none(void **state)
+{
+	struct result *result = *state;
+
+	add_consumer(result, "compositor", 10, 75, 75);
+	add_consumer(result, "waketop", 999, 1000, 1000);
+	add_consumer(result, "rcu_preempt", 15, 250, 250)->kernel_thread = true;
+	add_interrupt(result, "arch_timer", 11, 8000);
+	add_interrupt(result, "local timer", -1, 8000);
+	add_device(result, DEVICE_GPU, "server's only GPU")->state = DEVICE_STATE_ALWAYS_ON;
+	add_holder(result, add_device(result, DEVICE_USB, "mouse"), "/dev/input/event3")
+		->keeps_awake = false;
+	expect_none(result);
+	expect_none(&(struct result){ .arena = result->arena });
+}
+
+static void a_poller_is_named_and_not_those_it_wakes(void **state)
+{
+	struct result *result = *state;
+	struct wake_link link = { .from = 0, .to = 1, .wakes = 100 * SECONDS };
+
+	add_consumer(result, "ticker", 10, 100, 200);
+	add_consumer(result, "reader", 11, 100, 0);
+	result->links = &link;
+	result->link_count = 1;
+	expect_one(result, "polling",
+		   "ticker (PID 10) polls. It wakes itself 100 times a second, and causes 200 ");
+	result->seconds = 0.5;
+	expect_none(result);
+}
+
+static void polling_is_told_from_work(void **state)
+{
+	struct result *result = *state;
+	struct consumer *process = add_consumer(result, "x", 10, 1000, 0);
+
+	expect_one(result, "polling", "It wakes itself 1000 times a second.");
+	process->caused_wakeups = figure_absent();
+	expect_one(result, "polling", "only tracing can tell");
+	process->cpu_seconds = figure_measured(SECONDS);
+	expect_none(result);
+	process->caused_wakeups = figure_measured(300 * SECONDS);
+	expect_one(result, "polling", "keeps waking the CPUs. It causes 300 ");
+}
+
+static void interrupt_storms(void **state)
+{
+	struct result *result = *state;
+
+	add_interrupt(result, "xhci_hcd", 120, 1999);
+	expect_none(result);
+	add_interrupt(result, "acpi", 9, 2000);
+	expect_one(result, "interrupt-storm", "acpi (IRQ 9). It fires 2000 times a second. Find");
+}
+
+static void latency_requests(void **state)
+{
+	struct result *result = *state;
+	struct device_holder holders[] = { { .pid = 5, .name = "jackd" },
+					   { .pid = 6, .name = "tuned" } };
+
+	result->limits.latency_seconds = figure_measured(890e-6);
+	expect_none(result);
+	result->limits.latency_seconds = figure_measured(85e-6);
+	expect_one(result, "latency-request",
+		   "rules out C10 (890 us) and anything deeper. No process");
+	result->limits.latency_seconds = figure_measured(0);
+	result->limits.latency_holders = holders;
+	result->limits.latency_holder_count = 1;
+	expect_one(result, "latency-request", "jackd (PID 5) keeps the CPUs out of deep idle.");
+	result->limits.latency_holder_count = 2;
+	expect_one(result, "latency-request", "jackd (PID 5), tuned (PID 6).");
+	for (size_t i = 0; i < result->cpu_count; i++)
+		result->cpus[i].idle_count = 0;
+	expect_none(result);
+}
+
+static void limits_on_single_cpus(void **state)
+{
+	struct result *result = *state;
+	struct cpu_latency_limit limits[] = { { 0, 1e-3 }, { 2, 10e-6 }, { 3, 0 }, { 9, 0 } };
+
+	result->limits.per_cpu = limits;
+	result->limits.per_cpu_count = COUNT_OF(limits);
+	expect_one(result, "cpu-latency-limit", "keeps 2 of 4 CPUs");
+	expect_one(result, "cpu-latency-limit", "/cpu2/power/");
+}
+
+static void only_the_deepest_states_count_as_disabled(void **state)
+{
+	struct result *result = *state;
+
+	result->cpus[1].idle[2].disabled = true;
+	expect_none(result);
+	result->cpus[1].idle[3].disabled = true;
+	expect_one(result, "idle-state-disabled", "on 1 of 4 CPUs. C6 is disabled");
+}
+
+static void a_governor_that_goes_too_deep(void **state)
+{
+	struct result *result = *state;
+	struct idle_result *idle = result->cpus[2].idle;
+
+	idle[1].sleeps = idle[1].too_short = figure_measured(9000);
+	expect_none(result);
+	idle[3].sleeps = figure_measured(3900);
+	idle[3].too_short = figure_measured(1994);
+	expect_none(result);
+	idle[3].too_short = figure_measured(2995);
+	result->machine.idle_governor = "teo";
+	expect_one(result, "governor-too-deep", "On CPU 2, 75.0% of deep sleeps (150 a second)");
+	expect_one(result, "governor-too-deep", "\"menu\"");
+}
+
+static void throttling(void **state)
+{
+	struct result *result = *state;
+
+	result->limits.throttle_events = figure_measured(3);
+	result->limits.throttle_seconds = figure_measured(0.1);
+	expect_none(result);
+	result->limits.throttle_events = figure_measured(200);
+	expect_one(result, "thermal-throttling", "10 times a second");
+	result->limits.cooling_device = "intel_powerclamp";
+	expect_one(result, "thermal-throttling", "intel_powerclamp");
+	result->limits.throttle_seconds = figure_measured(3);
+	expect_one(result, "thermal-throttling", "3.00 s of throttling");
+}
+
+static void a_device_held_awake(void **state)
+{
+	struct result *result = *state;
+	struct device_result *codec = add_device(result, DEVICE_AUDIO, "Codec");
+
+	expect_none(result);
+	add_holder(result, codec, "/dev/snd/pcmC0D0p");
+	expect_one(result, "device-held-awake", "Codec is held awake by holder (PID 42).");
+	codec->awake_for_seconds = 14;
+	expect_none(result);
+}
+
+static void a_spare_gpu(void **state)
+{
+	struct result *result = *state;
+
+	add_device(result, DEVICE_GPU, "Inner")->drives_display = true;
+	add_holder(result, &result->devices[0], "/dev/dri/card0");
+	expect_none(result);
+
+	struct device_result *gpu = add_device(result, DEVICE_GPU, "Spare");
+	expect_one(result, "gpu-held-awake", "Spare stays awake.");
+	struct device_holder *holder = add_holder(result, gpu, "/dev/dri/renderD129");
+	expect_one(result, "gpu-held-awake", "Spare is held awake by holder (PID 42).");
+	gpu->state = DEVICE_STATE_ALWAYS_ON;
+	expect_one(result, "gpu-held-awake", "Spare is not allowed to sleep.");
+	gpu->active = holder->gpu_share = figure_measured(0.3);
+	holder->gpu_engine = "gfx";
+	expect_none(result);
+	holder->gpu_share = figure_measured(0.8);
+	expect_one(result, "gpu-busy", "\"gfx\" engine for 80.0%");
+}
+
+static void the_list_is_short_and_ranked(void **state)
+{
+	static const int pids[] = { 13, 0, 17, 16, 0 };
+	struct result *result = *state;
+
+	for (int pid = 10; pid < 18; pid++)
+		add_consumer(result, "poller", pid, pid == 13 ? 5000 : 10 * pid, 0);
+	add_interrupt(result, "i2c", 30, 3000);
+	result->limits.cooling_device = "Processor";
+	result->cpus[0].idle[3].sleeps = result->cpus[0].idle[3].too_short = figure_measured(9000);
+
+	const struct findings findings = find_findings(result->arena, result);
+	assert_int_equal(findings.count, COUNT_OF(pids));
+	for (size_t i = 0; i < COUNT_OF(pids); i++)
+		assert_int_equal(findings.items[i].pid, pids[i]);
+	assert_string_equal(findings.items[4].key, "thermal-throttling");
+}
+
+static void findings_lead_the_overview_as_harmless_text(void **state)
+{
+	struct result *result = *state;
+	const struct view view = { .arena = result->arena, .result = result };
+
+	assert_null(page_find_table(view_page(&view, 0), "findings"));
+	add_consumer(result, "%n\x1b[2J", 10, 1000, 1000);
+
+	const struct table *table = view_page(&view, 0)->tables[0];
+	assert_string_equal(table->key, "findings");
+	assert_string_equal(table->rows[0].cells[0].text, "%n\\x1b[2J (PID 10) polls.");
+}
+
+#define MACHINE_TEST(name) cmocka_unit_test_setup_teardown(name, make_healthy_machine, free_machine)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		MACHINE_TEST(a_healthy_machine_and_an_empty_result_get_none),
+		MACHINE_TEST(a_poller_is_named_and_not_those_it_wakes),
+		MACHINE_TEST(polling_is_told_from_work),
+		MACHINE_TEST(interrupt_storms),
+		MACHINE_TEST(latency_requests),
+		MACHINE_TEST(limits_on_single_cpus),
+		MACHINE_TEST(only_the_deepest_states_count_as_disabled),
+		MACHINE_TEST(a_governor_that_goes_too_deep),
+		MACHINE_TEST(throttling),
+		MACHINE_TEST(a_device_held_awake),
+		MACHINE_TEST(a_spare_gpu),
+		MACHINE_TEST(the_list_is_short_and_ranked),
+		MACHINE_TEST(findings_lead_the_overview_as_harmless_text),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
