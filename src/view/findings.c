@@ -70,11 +70,10 @@ static void take_severity(struct findings *ranked, const struct findings *kinds,
 	}
 }
 
-struct findings find_findings(struct arena *arena, const struct result *result)
+static struct findings apply_rules(struct arena *arena, const struct result *result,
+				   const struct groups *processes)
 {
-	struct inquiry inquiry = { .arena = arena,
-				   .result = result,
-				   .processes = group_consumers(arena, result, GROUP_BY_PROCESS) };
+	struct inquiry inquiry = { .arena = arena, .result = result, .processes = *processes };
 	struct findings ranked = { ARENA_NEW(arena, struct finding, MOST_FINDINGS), 0 };
 	struct findings kinds[COUNT_OF(rules)];
 
@@ -90,10 +89,19 @@ struct findings find_findings(struct arena *arena, const struct result *result)
 	return ranked;
 }
 
-void add_findings_table(const struct view *view, struct page *page)
+struct findings find_findings(struct arena *arena, const struct result *result)
+{
+	const struct groups processes = group_consumers(arena, result, GROUP_BY_PROCESS);
+
+	return apply_rules(arena, result, &processes);
+}
+
+void add_findings_table(const struct view *view, const struct groups *groups, struct page *page)
 {
 	struct arena *arena = view->arena;
-	const struct findings findings = find_findings(arena, view->result);
+	const struct findings findings = view->options.grouping == GROUP_BY_PROCESS
+						 ? apply_rules(arena, view->result, groups)
+						 : find_findings(arena, view->result);
 
 	if (!findings.count)
 		return;

@@ -36,7 +36,7 @@ struct findings find_findings(struct arena *arena, const struct result *result);
 /* The name in JSON. */
 const char *severity_key(enum severity severity);
 
-/* The prose table "findings"; none if there is nothing to say. */
-void add_findings_table(const struct view *view, struct page *page);
+/* The prose table "findings"; none if there is nothing to say. `groups` are the view's own. */
+void add_findings_table(const struct view *view, const struct groups *groups, struct page *page);
 
 #endif

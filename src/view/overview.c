@@ -125,7 +125,7 @@ void build_overview_page(const struct view *view, struct page *page)
 	const struct groups groups =
 		group_consumers(view->arena, view->result, view->options.grouping);
 
-	add_findings_table(view, page);
+	add_findings_table(view, &groups, page);
 	struct table *table = add_consumer_table(page, "consumers", _("Who wakes the CPUs"));
 	for (size_t i = 0; i < groups.count; i++)
 		add_consumer(table, &groups.items[i], view->result->seconds)->action =
