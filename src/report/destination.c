@@ -4,8 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,11 +12,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "report/write.h"
 #include "sys/clock.h"
 #include "util/alloc.h"
 #include "util/i18n.h"
 
-#define WRITE_FLAGS (O_WRONLY | O_CLOEXEC | O_NOCTTY)
 #define FILE_MODE 0666
 
 struct destination {
@@ -66,22 +64,28 @@ static bool is_trusted_link(const char *path)
 }
 
 /* These return a descriptor or a negative errno value. */
+static int open_for_writing(const char *path, int flags)
+{
+	const int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | flags, FILE_MODE);
+
+	if (fd < 0)
+		return -errno;
+	return fd;
+}
+
 static int create_file(const char *path)
 {
-	const int fd = open(path, WRITE_FLAGS | O_CREAT | O_EXCL, FILE_MODE);
-
-	return fd < 0 ? -errno : fd;
+	return open_for_writing(path, O_CREAT | O_EXCL);
 }
 
 static int open_file(const char *path, bool *created)
 {
-	int fd = create_file(path);
+	const int fd = create_file(path);
 
 	*created = fd >= 0;
 	if (fd != -EEXIST)
 		return fd;
-	fd = open(path, WRITE_FLAGS | (is_trusted_link(path) ? O_CREAT : O_NOFOLLOW), FILE_MODE);
-	return fd < 0 ? -errno : fd;
+	return open_for_writing(path, is_trusted_link(path) ? O_CREAT : O_NOFOLLOW);
 }
 
 static char *series_path(const char *path, time_t second, unsigned serial)
@@ -208,55 +212,6 @@ struct destination *destination_open(const char *path, enum destination_use use,
 	fail(error, -status, destination->path);
 	destination_close(destination);
 	return NULL;
-}
-
-static int write_all(int fd, const char *bytes, size_t size)
-{
-	while (size > 0) {
-		const ssize_t count = write(fd, bytes, size);
-
-		if (count >= 0) {
-			bytes += count;
-			size -= (size_t)count;
-		} else if (errno == EAGAIN) {
-			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
-		} else if (errno != EINTR) {
-			return -errno;
-		}
-	}
-	return 0;
-}
-
-/* A reader that left is an error to report, and must not kill us before the other reports. */
-static int write_to_stream(int fd, const char *bytes, size_t size)
-{
-	sigset_t pipe_signal;
-	sigset_t before;
-
-	sigemptyset(&pipe_signal);
-	sigaddset(&pipe_signal, SIGPIPE);
-	sigprocmask(SIG_BLOCK, &pipe_signal, &before);
-	const int status = write_all(fd, bytes, size);
-	if (status == -EPIPE)
-		sigtimedwait(&pipe_signal, NULL, &(struct timespec){ 0 });
-	sigprocmask(SIG_SETMASK, &before, NULL);
-	return status;
-}
-
-/* Space is claimed first, so that a full disk leaves what the file held. */
-static int write_to_file(int fd, off_t offset, const char *bytes, size_t size)
-{
-	if (fallocate(fd, FALLOC_FL_KEEP_SIZE, offset, (off_t)size) != 0 &&
-	    (errno == ENOSPC || errno == EDQUOT))
-		return -errno;
-	if (lseek(fd, offset, SEEK_SET) < 0)
-		return -errno;
-
-	const int status = write_all(fd, bytes, size);
-	/* Half a window is worse than none. */
-	if (ftruncate(fd, status == 0 ? offset + (off_t)size : offset) != 0 && status == 0)
-		return -errno;
-	return status;
 }
 
 static int write_held(struct destination *destination, const char *bytes, size_t size)

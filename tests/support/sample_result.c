@@ -190,9 +190,9 @@ static void add_frequencies(struct arena *arena, struct cpu_result *cpu)
 		*ARENA_PUSH(arena, cpu->frequencies, cpu->frequency_count) =
 			(struct frequency_result){ khz[i], cpu->awake_seconds.value * share };
 		mean += khz[i] * share;
+		cpu->max_khz = figure_measured(khz[i]);
 	}
 	cpu->min_khz = figure_measured(khz[0]);
-	cpu->max_khz = figure_measured(khz[COUNT_OF(khz) - 1]);
 	cpu->busy_khz = figure_measured(mean);
 }
 
