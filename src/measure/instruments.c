@@ -5,6 +5,7 @@
 
 #include "counters/counters.h"
 #include "cpu/cpu_model.h"
+#include "device/monitor.h"
 #include "measure/machine.h"
 #include "util/alloc.h"
 #include "util/i18n.h"
@@ -17,6 +18,7 @@ struct instruments {
 	uint64_t window_start;
 
 	struct cpu_model *cpus;
+	struct device_monitor *devices;
 	struct tracing *tracing; /* one of these two is NULL */
 	struct counters *counters;
 };
@@ -30,6 +32,7 @@ struct instruments *instruments_new(struct sysroot *root, const struct instrumen
 	instruments->options = *options;
 	instruments->arena = arena_new();
 	machine_read(root, instruments->arena, &instruments->machine);
+	instruments->devices = device_monitor_new(root);
 	instruments->cpus = cpu_model_new(root, traced);
 	if (traced)
 		instruments->tracing = tracing_new(root, options->command_lines);
@@ -44,6 +47,7 @@ void instruments_free(struct instruments *instruments)
 		counters_free(instruments->counters);
 	tracing_free(instruments->tracing);
 	cpu_model_free(instruments->cpus);
+	device_monitor_free(instruments->devices);
 	arena_free(instruments->arena);
 	free(instruments);
 }
@@ -54,6 +58,7 @@ void instruments_begin(struct instruments *instruments, uint64_t now)
 
 	instruments->window_start = now;
 	cpu_model_begin(instruments->cpus, now);
+	device_monitor_begin(instruments->devices, now);
 	if (instruments->tracing)
 		tracing_begin(instruments->tracing, now);
 	else
@@ -73,6 +78,8 @@ void instruments_notice(struct instruments *instruments, enum machine_change cha
 {
 	if (change == CHANGE_CPUS)
 		cpu_model_rescan(instruments->cpus, now);
+	if (change == CHANGE_CPUS || change == CHANGE_DEVICES)
+		device_monitor_invalidate(instruments->devices);
 }
 
 void instruments_mark_workload(struct instruments *instruments, int pid)
@@ -112,6 +119,7 @@ struct result *instruments_finish(struct instruments *instruments, const struct 
 		tracing_finish(instruments->tracing, end->now, &end->trace, result);
 	else
 		counters_finish(instruments->counters, result);
+	device_monitor_finish(instruments->devices, end->now, result);
 	instruments->window_start = end->now;
 	return result;
 }
