@@ -10,6 +10,4 @@ struct screen_request run_action(struct screen *screen, struct action action);
 /* A key goes to the prompt if one is open, and else to its binding. */
 struct screen_request run_key(struct screen *screen, int key);
 
-void close_details(struct screen *screen, size_t keep);
-
 #endif

@@ -37,14 +37,13 @@ static void draw_machine(const struct page *summary, struct pen pen)
 	}
 }
 
-static void draw_title(struct screen *screen, int y)
+static void draw_title(struct screen *screen, struct pen pen)
 {
 	struct canvas *canvas = &screen->canvas;
-	struct pen pen = canvas_pen(canvas, y, SHEET_MARGIN);
 	const char *status = arena_printf(canvas->arena, _("by %s, every %g s"),
 					  grouping_title(screen->options.view.grouping),
 					  screen->options.period_seconds);
-	struct pen right = canvas_pen(canvas, y, canvas->width - SHEET_MARGIN - width_of(status));
+	struct pen right = canvas_pen(canvas, pen.y, pen.right - width_of(status));
 
 	pen_write(&pen, STYLE_TITLE, PACKAGE " ");
 	if (right.x < pen.x)
@@ -156,29 +155,35 @@ static int headline_rows(int height)
 	return height >= 4;
 }
 
+/* Returns where it starts. */
+static int draw_pause_badge(struct canvas *canvas, int y)
+{
+	const char *badge = arena_printf(canvas->arena, " %s ", _("PAUSED"));
+	const int from = canvas->width - width_of(badge);
+	struct pen pen = canvas_pen(canvas, y, from);
+
+	pen_write(&pen, STYLE_ALERT, badge);
+	pen_mark(&pen, from, (struct action){ .command = COMMAND_PAUSE });
+	return from;
+}
+
 int draw_header(struct screen *screen, int y)
 {
 	struct canvas *canvas = &screen->canvas;
 	const int rows = headline_rows(canvas->height);
-
-	if (canvas->height >= TITLE_FROM)
-		draw_title(screen, y++);
-
 	struct pen pen = canvas_pen(canvas, y, SHEET_MARGIN);
-	pen.right -= SHEET_MARGIN;
+
+	pen.right = (screen->paused ? draw_pause_badge(canvas, y) : canvas->width) - SHEET_MARGIN;
+	if (canvas->height >= TITLE_FROM) {
+		draw_title(screen, pen);
+		pen.y++;
+		pen.right = canvas->width - SHEET_MARGIN;
+	}
 	if (rows && screen->summary)
 		draw_headline(screen, pen, rows);
 	else if (rows)
 		pen_write(&pen, STYLE_QUIET, _("Measuring..."));
-	if (screen->paused) {
-		const char *badge = arena_printf(canvas->arena, " %s ", _("PAUSED"));
-
-		pen = canvas_pen(canvas, 0, canvas->width - width_of(badge));
-		pen_write(&pen, STYLE_ALERT, badge);
-		pen_mark(&pen, pen.x - width_of(badge),
-			 (struct action){ .command = COMMAND_PAUSE });
-	}
-	return y + rows;
+	return pen.y + rows;
 }
 
 int draw_notes(struct screen *screen, int y)

@@ -7,6 +7,7 @@
 #include "tui/commands.h"
 #include "tui/frame.h"
 #include "tui/help.h"
+#include "tui/navigation.h"
 #include "tui/terminal.h"
 #include "util/alloc.h"
 #include "util/i18n.h"
@@ -43,11 +44,9 @@ static void build_page(struct screen *screen)
 
 	const struct view view = { screen->page_arena, screen->result, screen->options.view };
 	screen->summary = screen->result ? view_summary(&view) : NULL;
-	if (!screen->result)
-		screen->page = blank_page(view.arena);
-	else if (screen->detail_count)
+	if (screen->result && screen->detail_count)
 		screen->page = detail_page(&view, &screen->details[screen->detail_count - 1]);
-	else if (view_page_applies(screen->result, screen->tab))
+	else if (screen->result && view_page_applies(screen->result, screen->tab))
 		screen->page = view_page(&view, screen->tab);
 	else
 		screen->page = blank_page(view.arena);
