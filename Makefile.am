@@ -24,6 +24,7 @@ include src/symbol/Makemodule.am
 include src/cpu/Makemodule.am
 include src/counters/Makemodule.am
 include src/device/Makemodule.am
+include src/power/Makemodule.am
 include src/tune/Makemodule.am
 include src/measure/Makemodule.am
 include src/view/Makemodule.am

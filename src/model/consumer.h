@@ -32,6 +32,7 @@ struct consumer {
 	struct figure cpu_seconds;
 	struct figure dirtied_inodes;
 	struct figure period_seconds; /* absent unless its activations are regular */
+	struct figure usual_cpu; /* the number of the CPU that it mostly ran on */
 	struct figure watts;
 };
 

@@ -8,6 +8,7 @@
 #include "model/consumer.h"
 #include "model/cpu.h"
 #include "model/device.h"
+#include "model/power.h"
 #include "model/tuning.h"
 #include "util/arena.h"
 #include "util/phrase.h"
@@ -77,6 +78,8 @@ struct result {
 	struct device_result *devices;
 	size_t device_count;
 	struct cpu_limits limits;
+
+	struct power_result power;
 
 	int own_pid; /* of the process that measured; 0 if unknown */
 	struct tuning_result tuning;

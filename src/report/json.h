@@ -19,6 +19,7 @@ typedef void json_section(json_t *window, const struct view *view);
 json_section put_window_section;
 json_section put_cpus_section;
 json_section put_consumers_section;
+json_section put_power_section;
 json_section put_devices_section;
 json_section put_tuning_section;
 json_section put_findings_section;

@@ -4,6 +4,7 @@
 
 #include "util/i18n.h"
 #include "view/pages.h"
+#include "view/power.h"
 #include "view/residency.h"
 
 static void add_fault(struct table *table, const char *key, const char *label, struct figure count,
@@ -38,6 +39,7 @@ static void add_headline(const struct result *result, struct page *page)
 	struct table *table = page_add_facts(page, "headline", _("This window"));
 	const struct cpu_selection all = select_all_cpus(page->arena, result);
 
+	add_power_headline(table, result);
 	table_add_fact(table, "wakeups", _("Wakeups/s"), UNIT_RATE,
 		       figure_per(result->wakeups, result->seconds));
 	table_add_fact(table, "awake", _("CPUs awake"), UNIT_SHARE, selection_awake_share(&all));

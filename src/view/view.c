@@ -14,6 +14,7 @@ static const struct page_kind {
 	{ "idle", N_("Idle stats"), build_idle_page, NULL },
 	{ "frequency", N_("Frequency stats"), build_frequency_page, NULL },
 	{ "devices", N_("Device stats"), build_devices_page, devices_page_applies },
+	{ "power", N_("Power"), build_power_page, power_page_applies },
 	{ "tunables", N_("Tunables"), build_tunables_page, tunables_page_applies },
 	{ "wakeup", N_("WakeUp"), build_wakeup_page, wakeup_page_applies },
 };

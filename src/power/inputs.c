@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "power/inputs.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "power/meters.h"
+#include "util/text.h"
+
+bool input_is_of_device(enum power_input_kind kind)
+{
+	return kind == POWER_INPUT_DEVICE || kind == POWER_INPUT_PACKETS;
+}
+
+bool input_key_equals(const struct input_key *a, const struct input_key *b)
+{
+	/* A USB device's id is its port, which another may take. */
+	return a->kind == b->kind && strcmp(a->id, b->id) == 0 &&
+	       (!text_starts_with(a->id, "usb:") || strcmp(a->name, b->name) == 0);
+}
+
+static void copy_whole_characters(struct arena *arena, char *to, size_t size, const char *bytes)
+{
+	const char *text = text_repair(arena, bytes ? bytes : "");
+	size_t length = strnlen(text, size - 1);
+
+	while ((text[length] & 0xc0) == 0x80)
+		length--;
+	text_copy(to, length + 1, text);
+}
+
+struct input_key input_key_of_device(struct arena *arena, enum power_input_kind kind,
+				     const struct device_result *device)
+{
+	struct input_key key = { .kind = kind };
+
+	copy_whole_characters(arena, key.id, sizeof(key.id), device->id);
+	copy_whole_characters(arena, key.name, sizeof(key.name), device->name);
+	return key;
+}
+
+void activity_add(struct activity *activity, const struct input_key *key, double value)
+{
+	size_t at = 0;
+
+	while (at < activity->count && !input_key_equals(&activity->keys[at], key))
+		at++;
+	if (at == FIT_MAX_INPUTS)
+		return;
+	if (at == activity->count) {
+		activity->keys[activity->count++] = *key;
+		activity->values[at] = 0;
+	}
+	activity->values[at] += value;
+}
+
+double activity_value(const struct activity *activity, const struct input_key *key)
+{
+	for (size_t i = 0; i < activity->count; i++) {
+		if (input_key_equals(&activity->keys[i], key))
+			return activity->values[i];
+	}
+	return input_is_of_device(key->kind) ? 0 : NAN;
+}
+
+void activity_blend(struct activity *activity, const struct activity *other, double share)
+{
+	for (size_t i = 0; i < activity->count; i++)
+		activity->values[i] *= 1 - share;
+	for (size_t i = 0; i < other->count; i++)
+		activity_add(activity, &other->keys[i], other->values[i] * share);
+}
+
+static double capacity_of(const struct cpu_result *cpu)
+{
+	return figure_present(cpu->capacity) ? cpu->capacity.value : 1;
+}
+
+static bool knows_speed(const struct cpu_result *cpu)
+{
+	return figure_present(cpu->busy_khz) && cpu->max_khz.value > 0;
+}
+
+/* The voltage rises with the frequency, so the power rises faster than either. */
+double cpu_cost(const struct cpu_result *cpu)
+{
+	const double speed = knows_speed(cpu) ? cpu->busy_khz.value / cpu->max_khz.value : 1;
+
+	return capacity_of(cpu) * speed * speed;
+}
+
+static void add_figure(struct activity *activity, enum power_input_kind kind, struct figure figure)
+{
+	if (figure_present(figure))
+		activity_add(activity, &(struct input_key){ .kind = kind }, fmax(figure.value, 0));
+}
+
+static void add_cpu(struct activity *activity, const struct cpu_result *cpu, double seconds)
+{
+	const struct figure awake = figure_per(cpu->awake_seconds, seconds);
+	size_t deepest = cpu->idle_count;
+
+	add_figure(activity, POWER_INPUT_CPU,
+		   (struct figure){ awake.value * capacity_of(cpu), awake.state });
+	if (knows_speed(cpu))
+		add_figure(activity, POWER_INPUT_SPEED,
+			   (struct figure){ awake.value * cpu_cost(cpu), awake.state });
+	for (size_t i = 0; i + 1 < deepest; i++) {
+		if (!cpu->idle[i].polling)
+			add_figure(activity, POWER_INPUT_SHALLOW_IDLE,
+				   figure_per(cpu->idle[i].seconds, seconds));
+	}
+}
+
+/* The others follow from these: a bus is awake when something on it is. */
+static bool is_modelled(const struct device_result *device)
+{
+	switch (device->kind) {
+	case DEVICE_USB:
+		return !text_starts_with(device->id, "usb:usb");
+	case DEVICE_BACKLIGHT:
+	case DEVICE_LIGHT:
+	case DEVICE_GPU:
+	case DEVICE_SATA:
+	case DEVICE_NVME:
+	case DEVICE_AUDIO:
+	case DEVICE_RADIO:
+	case DEVICE_NETWORK:
+		return true;
+	default:
+		return false;
+	}
+}
+
+static void add_device(struct activity *activity, struct arena *arena,
+		       const struct device_result *device)
+{
+	const bool is_link = device->kind == DEVICE_NETWORK;
+	const double value = is_link ? device->rate.value / 1000 : device->active.value;
+
+	if (value <= 0 || !is_modelled(device))
+		return;
+
+	const struct input_key key = input_key_of_device(
+		arena, is_link ? POWER_INPUT_PACKETS : POWER_INPUT_DEVICE, device);
+	activity_add(activity, &key, value);
+}
+
+void activity_of_result(struct activity *activity, const struct result *result)
+{
+	activity->count = 0;
+	for (size_t i = 0; i < result->cpu_count; i++)
+		add_cpu(activity, &result->cpus[i], result->seconds);
+	add_figure(activity, POWER_INPUT_WAKEUPS,
+		   figure_per(result->wakeups, result->seconds * 1000));
+
+	const struct figure packages = rapl_watts(&result->power, POWER_SCOPE_PACKAGE);
+	if (figure_present(packages))
+		add_figure(activity, POWER_INPUT_RAPL,
+			   figure_add(packages, rapl_watts(&result->power, POWER_SCOPE_MEMORY)));
+	for (size_t i = 0; i < result->device_count; i++)
+		add_device(activity, result->arena, &result->devices[i]);
+}

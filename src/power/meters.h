@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Every meter that the machine has, integrated over windows. Times are in nanoseconds. */
+#ifndef WAKETOP_POWER_METERS_H
+#define WAKETOP_POWER_METERS_H
+
+#include <stdint.h>
+
+#include "model/result.h"
+#include "sys/sysroot.h"
+
+struct meters;
+
+struct meter_options {
+	const char *extech; /* its serial port, or NULL */
+	double sample_seconds; /* 0 leaves the period to each meter */
+};
+
+/* `root` is borrowed. Only a meter that was asked for by name can make it fail. */
+struct meters *meters_new(struct sysroot *root, const struct meter_options *options,
+			  struct error *error);
+void meters_free(struct meters *meters);
+
+/* Starts the first window. */
+void meters_begin(struct meters *meters, uint64_t now);
+
+/* When meters_sample() next has work to do; UINT64_MAX if it has none. */
+uint64_t meters_next_sample(const struct meters *meters);
+void meters_sample(struct meters *meters, uint64_t now);
+
+/* The system has been suspended since the last call. */
+void meters_resume(struct meters *meters, uint64_t now);
+
+/*
+ * Ends the window and starts the next. Fills in the domains, batteries and total of the result's
+ * power. The result's devices, if any, tell which GPUs can be read without keeping them awake.
+ */
+void meters_finish(struct meters *meters, uint64_t now, struct result *result);
+
+/* The sum of the RAPL domains of that scope; absent if one of them has dropped out. */
+struct figure rapl_watts(const struct power_result *power, enum power_scope scope);
+
+#endif

@@ -1,0 +1,247 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Calibration against a simulated laptop, whose gauge lags, is quantised and is noisy. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "power/calibration.h"
+#include "power/model.h"
+#include "support/unit.h"
+
+#define BASE_WATTS 5.0
+#define CPU_WATTS 3.5
+#define WAKEUP_WATTS 0.3 /* for 1000 a second */
+#define BACKLIGHT_WATTS 3.0
+#define QUANTUM_WATTS 0.1
+#define MEMORY 64
+
+enum lag_shape {
+	LAG_EXPONENTIAL,
+	LAG_DELAY,
+	LAG_MOVING_MEAN,
+	LAG_SHAPES
+};
+
+struct laptop {
+	enum lag_shape shape;
+	unsigned lag; /* seconds */
+	unsigned update_period;
+	double noise;
+	uint64_t seed;
+	unsigned unplug_at; /* 0: never */
+
+	double cpus;
+	double wakeups;
+	double brightness;
+	unsigned seconds;
+	double past[MEMORY];
+	double filtered;
+	double shown;
+	size_t told_lag;
+};
+
+static double true_watts(const struct laptop *laptop)
+{
+	return BASE_WATTS + CPU_WATTS * laptop->cpus + WAKEUP_WATTS * laptop->wakeups +
+	       BACKLIGHT_WATTS * laptop->brightness;
+}
+
+static int enter(void *context, const struct step *step,
+		 __attribute__((unused)) struct error *error)
+{
+	struct laptop *laptop = context;
+
+	if (step->kind == STEP_RADIO)
+		return 1;
+	laptop->wakeups = 0.05 + (step->kind == STEP_WAKEUPS ? step->level / 1000 : 0);
+	/* Each wakeup also takes 10 µs of CPU time. */
+	laptop->cpus = step->threads + laptop->wakeups * 0.01;
+	laptop->brightness = step->kind == STEP_BACKLIGHT || step->kind == STEP_ALL_OUT
+				     ? step->level
+				     : DIMMED_LEVEL;
+	return 0;
+}
+
+static double gaussian(uint64_t *seed)
+{
+	double sum = -6;
+
+	for (int i = 0; i < 12; i++)
+		sum += (double)random_below(seed, 1000000) / 1e6;
+	return sum;
+}
+
+static double lagged_watts(struct laptop *laptop)
+{
+	const unsigned now = MEMORY + laptop->seconds;
+	double sum = 0;
+
+	laptop->past[now % MEMORY] = true_watts(laptop);
+	if (laptop->shape == LAG_DELAY)
+		return laptop->past[(now - laptop->lag) % MEMORY];
+	if (laptop->shape == LAG_EXPONENTIAL) {
+		laptop->filtered +=
+			(true_watts(laptop) - laptop->filtered) * (1 - exp(-1.0 / laptop->lag));
+		return laptop->filtered;
+	}
+	for (unsigned age = 0; age < laptop->lag; age++)
+		sum += laptop->past[(now - age) % MEMORY];
+	return sum / laptop->lag;
+}
+
+static int read_gauge(void *context, double *watts, struct error *error)
+{
+	struct laptop *laptop = context;
+	const double lagged = lagged_watts(laptop);
+
+	if (laptop->seconds++ % laptop->update_period == 0)
+		laptop->shown = round(lagged * (1 + laptop->noise * gaussian(&laptop->seed)) /
+				      QUANTUM_WATTS) *
+				QUANTUM_WATTS;
+	*watts = laptop->shown;
+	return laptop->seconds == laptop->unplug_at ? error_set(error, ECANCELED, "stop") : 0;
+}
+
+static void take_activity(void *context, struct activity *activity)
+{
+	const struct laptop *laptop = context;
+
+	activity->count = 0;
+	activity_add(activity, &(struct input_key){ .kind = POWER_INPUT_CPU }, laptop->cpus);
+	activity_add(activity, &(struct input_key){ .kind = POWER_INPUT_WAKEUPS }, laptop->wakeups);
+	activity_add(activity,
+		     &(struct input_key){ POWER_INPUT_DEVICE, "backlight:panel", "panel" },
+		     laptop->brightness);
+}
+
+static void tell_gauge(void *context, const struct gauge *gauge)
+{
+	((struct laptop *)context)->told_lag = gauge->lag;
+}
+
+static void tell_step(__attribute__((unused)) void *context, __attribute__((unused)) size_t index,
+		      double watts)
+{
+	assert_true(isnan(watts) || watts > BASE_WATTS * 0.9);
+}
+
+static int calibrate(struct laptop *laptop, struct arena *arena, struct power_model_result *found)
+{
+	const struct equipment equipment = { .cpus = 4,
+					     .sets_frequency = true,
+					     .has_backlight = true,
+					     .disks = 1,
+					     .radios = 1,
+					     .usb_devices = 1 };
+	const struct plan plan = calibration_plan(arena, &equipment);
+	const struct rig rig = { laptop, enter, read_gauge, take_activity, tell_gauge, tell_step };
+	struct power_model model = { 0 };
+	struct error error;
+
+	/* It was in use, with the screen bright. */
+	laptop->filtered = 11;
+	for (size_t i = 0; i < MEMORY; i++)
+		laptop->past[i] = 11;
+
+	const int status = calibration_run(&plan, &rig, POWER_SOURCE_BATTERY, POWER_SCOPE_MACHINE,
+					   &model.set, &error);
+	if (status == 0)
+		assert_int_equal(model.set.count, plan.count - 1);
+	power_model_fit(&model);
+	power_model_describe(&model, arena, found);
+	sample_set_clear(&model.set);
+	return status;
+}
+
+/* Returns the largest share by which a coefficient is off. */
+static double worst_miss(struct laptop *laptop)
+{
+	static const double truth[] = { BASE_WATTS, CPU_WATTS, WAKEUP_WATTS, BACKLIGHT_WATTS };
+	struct arena *arena = arena_new();
+	struct power_model_result found;
+	double worst = 0;
+
+	assert_int_equal(calibrate(laptop, arena, &found), 0);
+	assert_int_equal(found.coefficient_count, COUNT_OF(truth));
+	for (size_t i = 0; i < COUNT_OF(truth); i++)
+		worst = fmax(worst, fabs(found.coefficients[i].watts.value / truth[i] - 1));
+	arena_free(arena);
+	return worst;
+}
+
+static void check_gauges(unsigned lag, unsigned update_period, double tolerance)
+{
+	static const char *const names[] = { "exponential", "delay", "moving mean" };
+	const unsigned runs = 50;
+
+	for (enum lag_shape shape = 0; shape < LAG_SHAPES; shape++) {
+		double worst = 0;
+		double minutes = 0;
+
+		for (uint64_t seed = 1; seed <= runs; seed++) {
+			struct laptop laptop = { .shape = shape,
+						 .lag = lag,
+						 .update_period = update_period,
+						 .noise = 0.03,
+						 .seed = seed };
+
+			worst = fmax(worst, worst_miss(&laptop));
+			minutes += laptop.seconds / 60.0 / runs;
+		}
+		print_message("%u s %s, updated every %u s: worst miss %.1f%%, %.0f min\n", lag,
+			      names[shape], update_period, worst * 100, minutes);
+		assert_true(worst <= tolerance);
+	}
+}
+
+TEST(gauge_that_lags_20_seconds)
+{
+	check_gauges(20, 1, 0.1);
+}
+
+TEST(gauge_that_also_updates_seldom)
+{
+	check_gauges(20, 5, 0.1);
+}
+
+TEST(gauge_that_lags_a_minute)
+{
+	check_gauges(60, 1, 0.1);
+}
+
+TEST(prompt_gauge_is_not_waited_for)
+{
+	struct laptop laptop = { .shape = LAG_DELAY, .update_period = 1 };
+
+	assert_true(worst_miss(&laptop) < 0.03);
+	assert_int_equal(laptop.told_lag, 1);
+	assert_in_range(laptop.seconds, 60, 130);
+}
+
+TEST(rig_can_stop_it_at_any_reading)
+{
+	for (unsigned second = 1; second < 100; second++) {
+		struct laptop laptop = { .shape = LAG_DELAY,
+					 .update_period = 1,
+					 .unplug_at = second };
+		struct arena *arena = arena_new();
+		struct power_model_result found;
+
+		assert_int_equal(calibrate(&laptop, arena, &found), -ECANCELED);
+		assert_int_equal(laptop.seconds, second);
+		arena_free(arena);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(gauge_that_lags_20_seconds),
+		cmocka_unit_test(gauge_that_also_updates_seldom),
+		cmocka_unit_test(gauge_that_lags_a_minute),
+		cmocka_unit_test(prompt_gauge_is_not_waited_for),
+		cmocka_unit_test(rig_can_stop_it_at_any_reading),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
