@@ -81,7 +81,7 @@ static bool read_signal(struct loop *loop, enum loop_wakeup *wakeup)
 static bool sleep_until(struct loop *loop, const struct session *session, uint64_t deadline,
 			int input_fd)
 {
-	const size_t count = OWN_FD_COUNT + session_fd_count(session);
+	const size_t count = OWN_FD_COUNT + (session ? session_fd_count(session) : 0);
 	const uint64_t now = clock_now();
 	const uint64_t left = deadline > now ? deadline - now : 0;
 	const struct timespec timeout = { (time_t)(left / NS_PER_SECOND),
@@ -91,7 +91,8 @@ static bool sleep_until(struct loop *loop, const struct session *session, uint64
 	loop->fds = xreallocarray(loop->fds, count, sizeof(*loop->fds));
 	loop->fds[FD_SIGNALS] = (struct pollfd){ .fd = loop->signal_fd, .events = POLLIN };
 	loop->fds[FD_INPUT] = (struct pollfd){ .fd = input_fd, .events = POLLIN };
-	session_list_fds(session, loop->fds + OWN_FD_COUNT);
+	if (session)
+		session_list_fds(session, loop->fds + OWN_FD_COUNT);
 	ppoll(loop->fds, count, deadline == NO_DEADLINE ? NULL : &timeout, NULL);
 	for (size_t i = OWN_FD_COUNT; i < count; i++)
 		due = due || loop->fds[i].revents;
@@ -102,9 +103,11 @@ enum loop_wakeup loop_wait(struct loop *loop, struct session *session, uint64_t 
 			   int input_fd)
 {
 	for (;;) {
+		const uint64_t sample = session ? session_next_sample(session) : NO_DEADLINE;
 		enum loop_wakeup wakeup;
 
-		if (sleep_until(loop, session, deadline, input_fd))
+		if (sleep_until(loop, session, sample < deadline ? sample : deadline, input_fd) ||
+		    (clock_now() >= sample && clock_now() < deadline))
 			session_serve(session);
 		if (loop->fds[FD_SIGNALS].revents && read_signal(loop, &wakeup))
 			return wakeup;

@@ -29,7 +29,7 @@ struct loop {
 int loop_open(struct loop *loop, struct error *error);
 void loop_close(struct loop *loop);
 
-/* `deadline` is on the clock of clock_now(); `input_fd` may be -1. */
+/* `deadline` is on the clock of clock_now(); `session` may be NULL, and `input_fd` -1. */
 enum loop_wakeup loop_wait(struct loop *loop, struct session *session, uint64_t deadline,
 			   int input_fd);
 

@@ -41,6 +41,8 @@ SIMPLE_SETTER(set_workload, workload = value)
 SIMPLE_SETTER(set_quiet, quiet = true)
 SIMPLE_SETTER(set_show_args, session.instruments.command_lines = true)
 SIMPLE_SETTER(set_sysroot, session.sysroot = value)
+SIMPLE_SETTER(set_extech, session.instruments.meters.extech = value ? value : "/dev/ttyUSB0")
+SIMPLE_SETTER(set_state_dir, session.instruments.state_directory = value)
 REPORT_SETTER(set_html, REPORT_HTML)
 REPORT_SETTER(set_markdown, REPORT_MARKDOWN)
 REPORT_SETTER(set_json, REPORT_JSON)
@@ -50,6 +52,12 @@ REPORT_SETTER(set_text, REPORT_TEXT)
 SETTER(set_time)
 {
 	return parse_seconds("--time", value, &options->seconds, error);
+}
+
+SETTER(set_sample)
+{
+	return parse_seconds("--sample", value ? value : "5",
+			     &options->session.instruments.meters.sample_seconds, error);
 }
 
 SETTER(set_iteration)
@@ -96,6 +104,14 @@ static const struct option_spec specs[] = {
 	  N_("perf (tracing), or counters (needs no root)") },
 	{ "sysroot", 0, VALUE_REQUIRED, N_("DIR"), set_sysroot,
 	  N_("read a captured /sys and /proc from DIR") },
+
+	{ .help = N_("Power") },
+	{ "sample", 's', VALUE_OPTIONAL, N_("SECONDS"), set_sample,
+	  N_("read the meters this often, not at their own pace") },
+	{ "extech", 0, VALUE_OPTIONAL, N_("DEVICE"), set_extech,
+	  N_("read an Extech 380803 analyzer (/dev/ttyUSB0)") },
+	{ "state-dir", 0, VALUE_REQUIRED, N_("DIR"), set_state_dir,
+	  N_("for the model and the journal (/var/lib/waketop)") },
 
 	{ .help = N_("Reports, instead of the screen (- is standard output)") },
 	{ "html", 'r', VALUE_OPTIONAL, N_("FILE"), set_html,

@@ -164,6 +164,7 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 	struct arena *scratch = arena_new();
 
 	*options = (struct options){ .session = { .instruments.source = SOURCE_PERF,
+						  .instruments.state_directory = "/var/lib/waketop",
 						  .may_fall_back = true } };
 	int status = read_words(options, argc, argv, list_spellings(scratch), error);
 	arena_free(scratch);

@@ -7,6 +7,7 @@
 #include "cpu/cpu_model.h"
 #include "device/monitor.h"
 #include "measure/machine.h"
+#include "power/monitor.h"
 #include "util/alloc.h"
 #include "util/i18n.h"
 
@@ -19,16 +20,25 @@ struct instruments {
 
 	struct cpu_model *cpus;
 	struct device_monitor *devices;
+	struct power_monitor *power;
 	struct tracing *tracing; /* one of these two is NULL */
 	struct counters *counters;
 };
 
-struct instruments *instruments_new(struct sysroot *root, const struct instrument_options *options)
+struct instruments *instruments_new(struct sysroot *root, const struct instrument_options *options,
+				    struct error *error)
 {
+	struct power_monitor *power =
+		power_monitor_new(root, &options->meters, options->state_directory, error);
+
+	if (!power)
+		return NULL;
+
 	struct instruments *instruments = xcalloc(1, sizeof(*instruments));
 	const bool traced = options->source != SOURCE_COUNTERS;
 
 	instruments->root = root;
+	instruments->power = power;
 	instruments->options = *options;
 	instruments->arena = arena_new();
 	machine_read(root, instruments->arena, &instruments->machine);
@@ -47,6 +57,7 @@ void instruments_free(struct instruments *instruments)
 		counters_free(instruments->counters);
 	tracing_free(instruments->tracing);
 	cpu_model_free(instruments->cpus);
+	power_monitor_free(instruments->power);
 	device_monitor_free(instruments->devices);
 	arena_free(instruments->arena);
 	free(instruments);
@@ -58,6 +69,7 @@ void instruments_begin(struct instruments *instruments, uint64_t now)
 
 	instruments->window_start = now;
 	cpu_model_begin(instruments->cpus, now);
+	meters_begin(power_monitor_meters(instruments->power), now);
 	device_monitor_begin(instruments->devices, now);
 	if (instruments->tracing)
 		tracing_begin(instruments->tracing, now);
@@ -76,6 +88,10 @@ void instruments_feed(struct instruments *instruments, struct event *event)
 
 void instruments_notice(struct instruments *instruments, enum machine_change change, uint64_t now)
 {
+	if (change == CHANGE_RESUMED)
+		meters_resume(power_monitor_meters(instruments->power), now);
+	if (change == CHANGE_POWER_SUPPLY)
+		meters_read_supplies(power_monitor_meters(instruments->power), now);
 	if (change == CHANGE_CPUS)
 		cpu_model_rescan(instruments->cpus, now);
 	if (change == CHANGE_CPUS || change == CHANGE_DEVICES)
@@ -88,6 +104,16 @@ void instruments_mark_workload(struct instruments *instruments, int pid)
 		tracing_mark_workload(instruments->tracing, pid);
 	else
 		counters_mark_workload(instruments->counters, pid);
+}
+
+uint64_t instruments_next_sample(const struct instruments *instruments)
+{
+	return meters_next_sample(power_monitor_meters(instruments->power));
+}
+
+void instruments_sample(struct instruments *instruments, uint64_t now)
+{
+	meters_sample(power_monitor_meters(instruments->power), now);
 }
 
 static struct result *start_result(const struct instruments *instruments,
@@ -120,6 +146,7 @@ struct result *instruments_finish(struct instruments *instruments, const struct 
 	else
 		counters_finish(instruments->counters, result);
 	device_monitor_finish(instruments->devices, end->now, result);
+	power_monitor_finish(instruments->power, end->now, result);
 	instruments->window_start = end->now;
 	return result;
 }

@@ -7,10 +7,13 @@
 #define WAKETOP_MEASURE_INSTRUMENTS_H
 
 #include "measure/tracing.h"
+#include "power/meters.h"
 
 struct instrument_options {
 	enum source_kind source;
 	bool command_lines;
+	struct meter_options meters;
+	const char *state_directory;
 };
 
 enum machine_change {
@@ -30,8 +33,9 @@ struct window_end {
 
 struct instruments;
 
-/* `root` is borrowed. */
-struct instruments *instruments_new(struct sysroot *root, const struct instrument_options *options);
+/* `root` is borrowed. NULL if a meter that was asked for will not open. */
+struct instruments *instruments_new(struct sysroot *root, const struct instrument_options *options,
+				    struct error *error);
 void instruments_free(struct instruments *instruments);
 
 /* Starts the first window. */
@@ -39,6 +43,10 @@ void instruments_begin(struct instruments *instruments, uint64_t now);
 void instruments_feed(struct instruments *instruments, struct event *event);
 void instruments_notice(struct instruments *instruments, enum machine_change change, uint64_t now);
 void instruments_mark_workload(struct instruments *instruments, int pid);
+
+/* Some meters are read inside a window too. The time is UINT64_MAX if none is. */
+uint64_t instruments_next_sample(const struct instruments *instruments);
+void instruments_sample(struct instruments *instruments, uint64_t now);
 
 /* Ends the window and starts the next. The caller owns the result. */
 struct result *instruments_finish(struct instruments *instruments, const struct window_end *end);

@@ -116,7 +116,11 @@ struct session *session_open(const struct session_options *options, struct error
 	}
 	if (!session->bundle)
 		instruments.source = SOURCE_COUNTERS;
-	session->instruments = instruments_new(session->root, &instruments);
+	session->instruments = instruments_new(session->root, &instruments, error);
+	if (!session->instruments) {
+		session_close(session);
+		return NULL;
+	}
 	begin(session);
 	return session;
 }
@@ -195,7 +199,15 @@ static uint64_t serve(struct session *session, bool thorough)
 
 void session_serve(struct session *session)
 {
-	serve(session, false);
+	const uint64_t now = serve(session, false);
+
+	if (now >= session_next_sample(session))
+		instruments_sample(session->instruments, now);
+}
+
+uint64_t session_next_sample(const struct session *session)
+{
+	return instruments_next_sample(session->instruments);
 }
 
 uint64_t session_window_start(const struct session *session)

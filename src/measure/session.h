@@ -27,6 +27,8 @@ struct phrase session_fallback(const struct session *session);
 size_t session_fd_count(const struct session *session);
 void session_list_fds(const struct session *session, struct pollfd *fds);
 void session_serve(struct session *session);
+/* Call it at this time too; UINT64_MAX is never. */
+uint64_t session_next_sample(const struct session *session);
 
 /* On the clock of clock_now(). */
 uint64_t session_window_start(const struct session *session);

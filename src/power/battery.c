@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "power/channel.h"
 #include "power/meter.h"
 #include "power/supply.h"
+#include "power/tally.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -35,7 +35,7 @@ struct entry {
 
 /* The supplies of one role. */
 struct bank {
-	struct channel channel;
+	struct tally tally;
 	bool present;
 	bool seen_idle; /* at the last reading */
 	double settled_at;
@@ -140,12 +140,12 @@ static void add_up(struct battery_meter *meter, enum role role, const struct str
 
 	const bool settling = stretch->end < bank->settled_at;
 	if (idle)
-		bank->channel.state = METER_NOT_DISCHARGING;
+		bank->tally.state = METER_NOT_DISCHARGING;
 	else if (pending || watts.value < (settling ? SETTLING_WATTS : LEAST_WATTS))
-		bank->channel.state = METER_SETTLING;
+		bank->tally.state = METER_SETTLING;
 	else
-		channel_add(&bank->channel, watts, stretch->seconds);
-	bank->disturbed |= !idle && (settling || bank->channel.state != METER_OK);
+		tally_add(&bank->tally, watts, stretch->seconds);
+	bank->disturbed |= !idle && (settling || bank->tally.state != METER_OK);
 }
 
 /* Follows the gauge: less often while it repeats itself. */
@@ -207,7 +207,7 @@ static void publish_bank(struct battery_meter *meter, enum role role, struct res
 			ARENA_PUSH(result->arena, power->batteries, power->battery_count);
 		*battery = supply_describe(supply, meter->root);
 		battery->name = arena_strdup(result->arena, supply->name);
-		if (bank->channel.state == METER_SETTLING && battery->watts.value < SETTLING_WATTS)
+		if (bank->tally.state == METER_SETTLING && battery->watts.value < SETTLING_WATTS)
 			battery->watts = figure_absent();
 		watt_hours = figure_add(watt_hours, battery->watt_hours);
 		names = names ? arena_printf(result->arena, "%s + %s", names, supply->name)
@@ -215,8 +215,8 @@ static void publish_bank(struct battery_meter *meter, enum role role, struct res
 		/* What charges a battery shows at the wall, and is not the machine's use. */
 		power->disturbed |= supply->state == BATTERY_CHARGING;
 	}
-	text_copy(bank->channel.name, sizeof(bank->channel.name), names ? names : "");
-	channel_publish(&bank->channel, result);
+	text_copy(bank->tally.name, sizeof(bank->tally.name), names ? names : "");
+	tally_publish(&bank->tally, result);
 
 	const struct figure watts = power->domains[power->domain_count - 1].watts;
 	if (figure_present(watt_hours) && watts.value > 0 && !figure_present(power->seconds_left))
@@ -250,11 +250,11 @@ struct meter *battery_meter_new(struct sysroot *root)
 				       .publish = publish_batteries,
 				       .free = free_batteries };
 	meter->root = root;
-	meter->banks[ROLE_BATTERY].channel = (struct channel){ .id = "battery",
-							       .source = POWER_SOURCE_BATTERY,
-							       .scope = POWER_SCOPE_MACHINE };
-	meter->banks[ROLE_UPS].channel = (struct channel){ .id = "ups",
+	meter->banks[ROLE_BATTERY].tally = (struct tally){ .id = "battery",
 							   .source = POWER_SOURCE_BATTERY,
-							   .scope = POWER_SCOPE_UPS };
+							   .scope = POWER_SCOPE_MACHINE };
+	meter->banks[ROLE_UPS].tally = (struct tally){ .id = "ups",
+						       .source = POWER_SOURCE_BATTERY,
+						       .scope = POWER_SCOPE_UPS };
 	return &meter->meter;
 }

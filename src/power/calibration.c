@@ -17,18 +17,20 @@
 /* Of each kind, so that the model has room for them all. */
 #define MOST_TARGETS 12
 
-static void add_step(struct arena *arena, struct plan *plan, struct step step)
+static void add_step(struct arena *arena, struct step_plan *plan, struct step step)
 {
 	*ARENA_PUSH(arena, plan->steps, plan->count) = step;
 }
 
-static void add_targets(struct arena *arena, struct plan *plan, enum step_kind kind, size_t count)
+static void add_targets(struct arena *arena, struct step_plan *plan, enum step_kind kind,
+			size_t count)
 {
 	for (size_t i = 0; i < count && i < MOST_TARGETS; i++)
 		add_step(arena, plan, (struct step){ .kind = kind, .target = i });
 }
 
-static void add_width(struct arena *arena, struct plan *plan, unsigned threads, bool sets_frequency)
+static void add_width(struct arena *arena, struct step_plan *plan, unsigned threads,
+		      bool sets_frequency)
 {
 	static const double levels[] = { 1, 0.5, 0 };
 
@@ -38,11 +40,11 @@ static void add_width(struct arena *arena, struct plan *plan, unsigned threads, 
 }
 
 /* The load falls from step to step, so that what a slow gauge carries over is small. */
-struct plan calibration_plan(struct arena *arena, const struct equipment *equipment)
+struct step_plan calibration_plan(struct arena *arena, const struct equipment *equipment)
 {
 	static const double rates[] = { 8000, 4000, 1500, 400 };
 	static const double brightnesses[] = { 0.4, 0.7, 1 };
-	struct plan plan = { .cpus = equipment->cpus };
+	struct step_plan plan = { .cpus = equipment->cpus };
 
 	add_width(arena, &plan, plan.cpus, equipment->sets_frequency);
 	if (plan.cpus >= 4)
@@ -72,7 +74,7 @@ static size_t shortest_step(const struct gauge *gauge)
 		LONGEST_STEP);
 }
 
-double calibration_seconds(const struct plan *plan, const struct gauge *gauge)
+double calibration_seconds(const struct step_plan *plan, const struct gauge *gauge)
 {
 	return (double)(plan->count * (gauge->lag + shortest_step(gauge))) * READING_SECONDS;
 }
@@ -105,7 +107,7 @@ static int add_readings(const struct rig *rig, struct readings *readings, size_t
 }
 
 /* A gauge that has yet to move looks just like one that has settled, so its lag is timed first. */
-static int time_meter(const struct plan *plan, const struct rig *rig, struct gauge *gauge,
+static int time_meter(const struct step_plan *plan, const struct rig *rig, struct gauge *gauge,
 		      struct error *error)
 {
 	const struct step rest = { .kind = STEP_IDLE };
@@ -148,7 +150,7 @@ static int measure_step(const struct rig *rig, const struct gauge *gauge,
 	return 0;
 }
 
-int calibration_run(const struct plan *plan, const struct rig *rig, enum power_source source,
+int calibration_run(const struct step_plan *plan, const struct rig *rig, enum power_source source,
 		    enum power_scope scope, struct sample_set *set, struct error *error)
 {
 	struct observation observation = { .source = source,

@@ -38,16 +38,16 @@ struct equipment {
 	size_t usb_devices;
 };
 
-struct plan {
+struct step_plan {
 	struct step *steps;
 	size_t count;
 	unsigned cpus;
 };
 
-struct plan calibration_plan(struct arena *arena, const struct equipment *equipment);
+struct step_plan calibration_plan(struct arena *arena, const struct equipment *equipment);
 
 /* What its steps take at least, with that meter. */
-double calibration_seconds(const struct plan *plan, const struct gauge *gauge);
+double calibration_seconds(const struct step_plan *plan, const struct gauge *gauge);
 
 /* These return 0, or else a negative errno value that ends the calibration. */
 struct rig {
@@ -66,7 +66,7 @@ struct rig {
 };
 
 /* Adds one sample for each step to `set`, which starts empty. */
-int calibration_run(const struct plan *plan, const struct rig *rig, enum power_source source,
+int calibration_run(const struct step_plan *plan, const struct rig *rig, enum power_source source,
 		    enum power_scope scope, struct sample_set *set, struct error *error);
 
 #endif

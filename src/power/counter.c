@@ -13,16 +13,15 @@ static void add_difference(struct energy_counter *counter, uint64_t count, doubl
 
 	if ((wrapped && counter->range < counter->last) ||
 	    joules > COUNTER_MOST_WATTS * (seconds + LUMP_SECONDS)) {
-		channel_drop(&counter->channel);
+		tally_drop(&counter->tally);
 		return;
 	}
 	/* Virtual machines, and parts that lack a domain, offer counters that never move. */
 	counter->has_moved |= counts > 0;
 	if (counter->has_moved)
-		channel_add(&counter->channel, figure_per(figure_measured(joules), seconds),
-			    seconds);
+		tally_add(&counter->tally, figure_per(figure_measured(joules), seconds), seconds);
 	else
-		counter->channel.state = METER_SILENT;
+		counter->tally.state = METER_SILENT;
 }
 
 void energy_counter_feed(struct energy_counter *counter, const uint64_t *count,
@@ -31,9 +30,9 @@ void energy_counter_feed(struct energy_counter *counter, const uint64_t *count,
 	if (count && counter->has_last && !stretch->suspended)
 		add_difference(counter, *count, stretch->seconds);
 	else if (counter->has_last || counter->has_moved)
-		channel_drop(&counter->channel);
+		tally_drop(&counter->tally);
 	else
-		counter->channel.state = METER_SILENT;
+		counter->tally.state = METER_SILENT;
 	counter->has_last = count != NULL;
 	if (count)
 		counter->last = *count;

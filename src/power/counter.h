@@ -1,18 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A channel fed by a running count of energy, as RAPL and some hwmon sensors keep. */
+/* A tally fed by a running count of energy, as RAPL and some hwmon sensors keep. */
 #ifndef WAKETOP_POWER_COUNTER_H
 #define WAKETOP_POWER_COUNTER_H
 
 #include <stdint.h>
 
-#include "power/channel.h"
 #include "power/meter.h"
+#include "power/tally.h"
 
 /* No package or sensor draws more. A count that says so was reset, or ran on through a suspend. */
 #define COUNTER_MOST_WATTS 2000.0
 
 struct energy_counter {
-	struct channel channel;
+	struct tally tally;
 	double joules_per_count;
 	uint64_t range; /* where it wraps; 0 if it never does */
 	uint64_t last;

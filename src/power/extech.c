@@ -12,8 +12,8 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "power/channel.h"
 #include "power/meter.h"
+#include "power/tally.h"
 #include "util/alloc.h"
 #include "util/i18n.h"
 #include "util/text.h"
@@ -27,7 +27,7 @@
 struct extech_meter {
 	struct meter meter;
 	struct sysroot *root;
-	struct channel channel;
+	struct tally tally;
 	char *device;
 	int fd;
 	double asked_at;
@@ -128,23 +128,23 @@ static void read_extech(struct meter *base, const struct stretch *stretch)
 		meter->watts = status == 0 && watts >= 0 ? figure_measured(watts) : figure_absent();
 	}
 	if (figure_present(meter->watts))
-		channel_add(&meter->channel, meter->watts, stretch->seconds);
-	else if (meter->channel.history_count)
-		channel_drop(&meter->channel);
+		tally_add(&meter->tally, meter->watts, stretch->seconds);
+	else if (meter->tally.history_count)
+		tally_drop(&meter->tally);
 	else
-		meter->channel.state = METER_SILENT;
+		meter->tally.state = METER_SILENT;
 }
 
 static void publish_extech(struct meter *base, struct result *result)
 {
 	struct extech_meter *meter = (struct extech_meter *)base;
 
-	if (meter->channel.state == METER_SILENT)
+	if (meter->tally.state == METER_SILENT)
 		result_add_note(
 			result, "extech_silent",
 			PHRASE(N_("The Extech analyzer on %s gives no reading: check its cable and its range."),
 			       meter->device));
-	channel_publish(&meter->channel, result);
+	tally_publish(&meter->tally, result);
 }
 
 static void free_extech(struct meter *base)
@@ -168,12 +168,12 @@ struct meter *extech_meter_new(struct sysroot *root, const char *device, struct 
 	meter->root = root;
 	meter->device = xstrdup(device);
 	meter->fd = -1;
-	meter->channel = (struct channel){ .id = "extech",
-					   .source = POWER_SOURCE_EXTECH,
-					   .scope = POWER_SCOPE_MACHINE };
+	meter->tally = (struct tally){ .id = "extech",
+				       .source = POWER_SOURCE_EXTECH,
+				       .scope = POWER_SCOPE_MACHINE };
 
-	const int status = sysroot_ask(root, open_port, meter, meter->channel.name,
-				       sizeof(meter->channel.name), "extech/port");
+	const int status = sysroot_ask(root, open_port, meter, meter->tally.name,
+				       sizeof(meter->tally.name), "extech/port");
 	if (status == 0)
 		return &meter->meter;
 	error_set(

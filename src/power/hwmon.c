@@ -13,7 +13,7 @@
 #define USUAL_PERIOD 5.0
 
 struct sensor {
-	struct energy_counter counter; /* a power sensor uses only its channel */
+	struct energy_counter counter; /* a power sensor uses only its tally */
 	const char *chip; /* its directory */
 	const char *path;
 	const char *device; /* the name of the chip's device, as in 0000:03:00.0 */
@@ -83,13 +83,13 @@ static void add_sensors(struct hwmon_meter *meter, const char *entry, const char
 		if (!stem)
 			continue;
 		struct sensor *sensor = ARENA_PUSH(meter->arena, meter->sensors, meter->count);
-		struct channel *channel = &sensor->counter.channel;
+		struct tally *tally = &sensor->counter.tally;
 		sysroot_read(meter->root, label, sizeof(label), "%s/%s_label", directory, stem);
-		snprintf(channel->id, sizeof(channel->id), "hwmon:%.40s/%.40s", entry, stem);
-		snprintf(channel->name, sizeof(channel->name), "%s %.48s", name,
+		snprintf(tally->id, sizeof(tally->id), "hwmon:%.40s/%.40s", entry, stem);
+		snprintf(tally->name, sizeof(tally->name), "%s %.48s", name,
 			 label[0] ? label : stem);
-		channel->source = POWER_SOURCE_HWMON;
-		channel->scope = scope_of(name, text_trim(label));
+		tally->source = POWER_SOURCE_HWMON;
+		tally->scope = scope_of(name, text_trim(label));
 		sensor->chip = chip;
 		sensor->path = arena_printf(meter->arena, "%s/%s", directory, files.names[i]);
 		sensor->device = link_name(meter, chip, "device");
@@ -97,7 +97,7 @@ static void add_sensors(struct hwmon_meter *meter, const char *entry, const char
 		sensor->counter.joules_per_count = 1e-6;
 		if (sensor->counts_energy)
 			continue;
-		if (channel->scope == POWER_SCOPE_MACHINE)
+		if (tally->scope == POWER_SCOPE_MACHINE)
 			sysroot_u64(meter->root, &interval_ms, "%s/%s_average_interval", directory,
 				    stem);
 		meter->meter.period =
@@ -152,12 +152,12 @@ static enum meter_state readiness(struct sysroot *root, const struct sensor *sen
 
 static void read_sensor(struct sysroot *root, struct sensor *sensor, const struct stretch *stretch)
 {
-	struct channel *channel = &sensor->counter.channel;
+	struct tally *tally = &sensor->counter.tally;
 	const enum meter_state state = readiness(root, sensor);
 	uint64_t value;
 
 	if (state != METER_OK) {
-		channel->state = state;
+		tally->state = state;
 		sensor->counter.has_last = false;
 		sensor->counter.has_moved = false;
 		return;
@@ -167,12 +167,12 @@ static void read_sensor(struct sysroot *root, struct sensor *sensor, const struc
 		energy_counter_feed(&sensor->counter, valid ? &value : NULL, stretch);
 	/* Firmware with nothing behind its meter says 0, or all ones in milliwatts. */
 	else if (valid && value < UINT32_MAX * 1000ULL &&
-		 (value || channel->scope != POWER_SCOPE_MACHINE))
-		channel_add(channel, figure_measured((double)value / 1e6), stretch->seconds);
-	else if (channel->history_count)
-		channel_drop(channel);
+		 (value || tally->scope != POWER_SCOPE_MACHINE))
+		tally_add(tally, figure_measured((double)value / 1e6), stretch->seconds);
+	else if (tally->history_count)
+		tally_drop(tally);
 	else
-		channel->state = METER_SILENT;
+		tally->state = METER_SILENT;
 }
 
 static void read_hwmon(struct meter *base, const struct stretch *stretch)
@@ -193,7 +193,7 @@ static void publish_hwmon(struct meter *base, struct result *result)
 	struct hwmon_meter *meter = (struct hwmon_meter *)base;
 
 	for (size_t i = 0; i < meter->count; i++)
-		channel_publish(&meter->sensors[i].counter.channel, result);
+		tally_publish(&meter->sensors[i].counter.tally, result);
 }
 
 static void free_hwmon(struct meter *base)

@@ -17,6 +17,7 @@ struct meters {
 		uint64_t read_at;
 	} slots[4];
 	size_t count;
+	struct slot *batteries;
 	double sample_seconds;
 };
 
@@ -33,7 +34,8 @@ struct meters *meters_new(struct sysroot *root, const struct meter_options *opti
 	meters->sample_seconds = options->sample_seconds;
 	if (extech)
 		meters->slots[meters->count++].meter = extech;
-	meters->slots[meters->count++].meter = battery_meter_new(root);
+	meters->batteries = &meters->slots[meters->count++];
+	meters->batteries->meter = battery_meter_new(root);
 	meters->slots[meters->count++].meter = hwmon_meter_new(root);
 	meters->slots[meters->count++].meter = rapl_meter_new(root);
 	return meters;
@@ -98,6 +100,12 @@ void meters_sample(struct meters *meters, uint64_t now)
 		if (due_time(meters, &meters->slots[i]) <= now)
 			read_slot(&meters->slots[i], now, false, NULL);
 	}
+}
+
+void meters_read_supplies(struct meters *meters, uint64_t now)
+{
+	if (now > meters->batteries->read_at)
+		read_slot(meters->batteries, now, false, NULL);
 }
 
 void meters_resume(struct meters *meters, uint64_t now)

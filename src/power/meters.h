@@ -27,6 +27,9 @@ void meters_begin(struct meters *meters, uint64_t now);
 uint64_t meters_next_sample(const struct meters *meters);
 void meters_sample(struct meters *meters, uint64_t now);
 
+/* A battery or the mains has changed. */
+void meters_read_supplies(struct meters *meters, uint64_t now);
+
 /* The system has been suspended since the last call. */
 void meters_resume(struct meters *meters, uint64_t now);
 

@@ -49,22 +49,22 @@ struct rapl_meter {
 static struct zone *add_zone(struct rapl_meter *meter, const struct zone_kind *kind,
 			     const char *package)
 {
-	struct channel channel = { .source = POWER_SOURCE_RAPL, .scope = kind->scope };
+	struct tally tally = { .source = POWER_SOURCE_RAPL, .scope = kind->scope };
 	const char *name = kind->name;
 
 	if (kind->scope == POWER_SCOPE_PACKAGE)
 		name = package;
 	else if (kind->scope != POWER_SCOPE_PLATFORM)
 		name = arena_printf(meter->arena, "%s/%s", package, kind->name);
-	text_copy(channel.name, sizeof(channel.name), name);
-	snprintf(channel.id, sizeof(channel.id), "rapl:%.80s", name);
+	text_copy(tally.name, sizeof(tally.name), name);
+	snprintf(tally.id, sizeof(tally.id), "rapl:%.80s", name);
 	for (size_t i = 0; i < meter->zone_count; i++) {
-		if (strcmp(meter->zones[i].counter.channel.id, channel.id) == 0)
+		if (strcmp(meter->zones[i].counter.tally.id, tally.id) == 0)
 			return NULL;
 	}
 
 	struct zone *zone = ARENA_PUSH(meter->arena, meter->zones, meter->zone_count);
-	zone->counter.channel = channel;
+	zone->counter.tally = tally;
 	return zone;
 }
 
@@ -77,7 +77,7 @@ static const char *package_name(struct rapl_meter *meter, int cpu)
 		    "/sys/devices/system/cpu/cpu%d/topology/physical_package_id", cpu);
 	const char *name = arena_printf(meter->arena, "package-%d", (int)package);
 	for (size_t i = 0; i < meter->zone_count; i++) {
-		if (strcmp(meter->zones[i].counter.channel.name, name) != 0)
+		if (strcmp(meter->zones[i].counter.tally.name, name) != 0)
 			continue;
 		sysroot_i64(meter->root, &die, "/sys/devices/system/cpu/cpu%d/topology/die_id",
 			    cpu);
@@ -252,8 +252,8 @@ static void reopen(struct rapl_meter *meter, const struct stretch *stretch)
 		struct energy_counter *counter = &meter->zones[i].counter;
 
 		for (size_t j = 0; j < old_count; j++) {
-			if (strcmp(counter->channel.id, old[j].counter.channel.id) == 0) {
-				counter->channel = old[j].counter.channel;
+			if (strcmp(counter->tally.id, old[j].counter.tally.id) == 0) {
+				counter->tally = old[j].counter.tally;
 				counter->has_moved = old[j].counter.has_moved;
 			}
 		}
@@ -274,7 +274,7 @@ static void publish_rapl(struct meter *base, struct result *result)
 	struct rapl_meter *meter = (struct rapl_meter *)base;
 
 	for (size_t i = 0; i < meter->zone_count; i++)
-		channel_publish(&meter->zones[i].counter.channel, result);
+		tally_publish(&meter->zones[i].counter.tally, result);
 }
 
 static void free_rapl(struct meter *base)

@@ -133,7 +133,7 @@ static int calibrate(struct laptop *laptop, struct arena *arena, struct power_mo
 					     .disks = 1,
 					     .radios = 1,
 					     .usb_devices = 1 };
-	const struct plan plan = calibration_plan(arena, &equipment);
+	const struct step_plan plan = calibration_plan(arena, &equipment);
 	const struct rig rig = { laptop, enter, read_gauge, take_activity, tell_gauge, tell_step };
 	struct power_model model = { 0 };
 	struct error error;

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The running total of one thing that a meter measures. */
-#ifndef WAKETOP_POWER_CHANNEL_H
-#define WAKETOP_POWER_CHANNEL_H
+#ifndef WAKETOP_POWER_TALLY_H
+#define WAKETOP_POWER_TALLY_H
 
 #include "model/result.h"
 
-#define CHANNEL_HISTORY 60
+#define TALLY_HISTORY 60
 
-struct channel {
+struct tally {
 	char id[96];
 	char name[96];
 	enum power_source source;
@@ -20,17 +20,17 @@ struct channel {
 	bool estimated;
 	bool dropped;
 
-	double history[CHANNEL_HISTORY];
+	double history[TALLY_HISTORY];
 	size_t history_count;
 };
 
 /* The mean over the `seconds` that just ended. */
-void channel_add(struct channel *channel, struct figure watts, double seconds);
+void tally_add(struct tally *tally, struct figure watts, double seconds);
 
 /* Leaves out the stretch that just ended. */
-void channel_drop(struct channel *channel);
+void tally_drop(struct tally *tally);
 
 /* Adds the window's mean to the result's domains, and starts the next window. */
-void channel_publish(struct channel *channel, struct result *result);
+void tally_publish(struct tally *tally, struct result *result);
 
 #endif
