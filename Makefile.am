@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I m4
 SUBDIRS = . po
 
 AM_CPPFLAGS = -include config.h -I$(top_srcdir)/src -I$(top_builddir)/src \
-	-DLOCALEDIR='"$(localedir)"' $(DEPS_CFLAGS)
+	-DLOCALEDIR='"$(localedir)"' -DSYSCONFDIR='"$(sysconfdir)"' $(DEPS_CFLAGS)
 AM_CFLAGS = -std=gnu11 $(WARN_CFLAGS) $(SANITIZE_CFLAGS)
 ARFLAGS = cr
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/run.h"
+#include "cli/run_tuning.h"
 #include "cli/say.h"
 #include "util/i18n.h"
 
@@ -51,6 +52,13 @@ static int run_command(struct options *options, struct error *error)
 	case COMMAND_VERSION:
 		puts(PACKAGE_STRING);
 		return finish_output(error);
+	case COMMAND_AUTO_TUNE:
+	case COMMAND_AUTO_TUNE_DUMP:
+	case COMMAND_UNDO: {
+		const int status = run_tuning(options, error);
+
+		return status == STATUS_DONE ? finish_output(error) : status;
+	}
 	case COMMAND_MEASURE:
 		break;
 	}
@@ -69,6 +77,7 @@ int main(int argc, char **argv)
 		return STATUS_USAGE;
 	}
 
+	recover_from_calibration(&options);
 	const int status = run_command(&options, &error);
 	if (status >= 0)
 		return status;

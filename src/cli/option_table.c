@@ -25,6 +25,24 @@
 		return want_report(&options->reports[format], value, error); \
 	}
 
+#define COMMAND_SETTER(name, command)                         \
+	SETTER(name)                                          \
+	{                                                     \
+		return want_command(options, command, error); \
+	}
+
+static int want_command(struct options *options, enum command command, struct error *error)
+{
+	if (options->command == COMMAND_HELP || options->command == COMMAND_VERSION)
+		return 0;
+	if (options->command != COMMAND_MEASURE && options->command != command)
+		return error_set(
+			error, EINVAL,
+			_("the options ask for two different jobs; give each its own run"));
+	options->command = command;
+	return 0;
+}
+
 static int want_report(struct report_choice *choice, const char *path, struct error *error)
 {
 	if (choice->wanted)
@@ -43,6 +61,10 @@ SIMPLE_SETTER(set_show_args, session.instruments.command_lines = true)
 SIMPLE_SETTER(set_sysroot, session.sysroot = value)
 SIMPLE_SETTER(set_extech, session.instruments.meters.extech = value ? value : "/dev/ttyUSB0")
 SIMPLE_SETTER(set_state_dir, session.instruments.state_directory = value)
+SIMPLE_SETTER(set_config, tuning.config = value)
+COMMAND_SETTER(set_auto_tune, COMMAND_AUTO_TUNE)
+COMMAND_SETTER(set_auto_tune_dump, COMMAND_AUTO_TUNE_DUMP)
+COMMAND_SETTER(set_undo, COMMAND_UNDO)
 REPORT_SETTER(set_html, REPORT_HTML)
 REPORT_SETTER(set_markdown, REPORT_MARKDOWN)
 REPORT_SETTER(set_json, REPORT_JSON)
@@ -63,6 +85,16 @@ SETTER(set_sample)
 SETTER(set_iteration)
 {
 	return parse_count("--iteration", value, &options->iterations, error);
+}
+
+SETTER(set_exclude)
+{
+	return tuning_options_select(&options->tuning, false, value, error);
+}
+
+SETTER(set_include)
+{
+	return tuning_options_select(&options->tuning, true, value, error);
 }
 
 SETTER(set_group)
@@ -122,6 +154,20 @@ static const struct option_spec specs[] = {
 	  N_("one line for each window (waketop.json)") },
 	{ "text", 0, VALUE_OPTIONAL, N_("FILE"), set_text,
 	  N_("plain text; the default with no terminal") },
+
+	{ .help = N_("Tuning") },
+	{ "auto-tune", 0, VALUE_NONE, NULL, set_auto_tune,
+	  N_("apply the safe settings, and say what changed") },
+	{ "auto-tune-dump", 0, VALUE_NONE, NULL, set_auto_tune_dump,
+	  N_("print that as a script, and change nothing") },
+	{ "undo", 0, VALUE_NONE, NULL, set_undo,
+	  N_("put back every setting that waketop changed") },
+	{ "exclude", 0, VALUE_REQUIRED, N_("PATTERN"), set_exclude,
+	  N_("leave alone an id, a class or vendor:product") },
+	{ "include", 0, VALUE_REQUIRED, N_("PATTERN"), set_include,
+	  N_("also tune input, risky, or one such setting") },
+	{ "config", 0, VALUE_REQUIRED, N_("FILE"), set_config,
+	  N_("read patterns from FILE, not waketop.conf") },
 
 	{ .help = N_("What is shown") },
 	{ "group", 0, VALUE_REQUIRED, N_("BY"), set_group,

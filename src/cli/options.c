@@ -170,5 +170,7 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 	arena_free(scratch);
 	if (status == 0)
 		status = check_reports(options, error);
+	if (status == 0)
+		status = tuning_options_check(options, error);
 	return status < 0 ? status : check_sysroot(options, error);
 }

@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "cli/tuning_options.h"
 #include "measure/session.h"
 #include "report/report.h"
 
@@ -17,6 +18,9 @@ enum exit_status {
 
 enum command {
 	COMMAND_MEASURE,
+	COMMAND_AUTO_TUNE,
+	COMMAND_AUTO_TUNE_DUMP,
+	COMMAND_UNDO,
 	COMMAND_HELP,
 	COMMAND_VERSION,
 };
@@ -36,6 +40,7 @@ struct options {
 	struct report_choice reports[REPORT_FORMAT_COUNT];
 	struct view_options view;
 	struct session_options session;
+	struct tuning_options tuning;
 };
 
 /* Returns 0, or a negative errno value for wrong usage. */

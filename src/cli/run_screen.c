@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/run.h"
+#include "cli/run_tuning.h"
 #include "tui/screen.h"
 
 #define DEFAULT_SECONDS 2.0
@@ -45,10 +46,12 @@ static void take_input(struct run *run)
 			break;
 		if (request.kind == SCREEN_QUIT)
 			run->done = true;
-		else if (request.kind == SCREEN_REFRESH)
-			wants_refresh = true;
+		else if (request.kind == SCREEN_TOGGLE)
+			toggle_row(run->options, session_tuning(run->session), run->screen,
+				   request.row_id);
 		else if (request.kind == SCREEN_SET_PERIOD)
 			run->period_seconds = request.period_seconds;
+		wants_refresh |= request.kind == SCREEN_REFRESH || request.kind == SCREEN_TOGGLE;
 	}
 	if (wants_refresh && !run->done)
 		refresh(run);

@@ -20,6 +20,7 @@ struct instruments {
 
 	struct cpu_model *cpus;
 	struct device_monitor *devices;
+	struct tuning *tuning;
 	struct power_monitor *power;
 	struct tracing *tracing; /* one of these two is NULL */
 	struct counters *counters;
@@ -43,6 +44,7 @@ struct instruments *instruments_new(struct sysroot *root, const struct instrumen
 	instruments->arena = arena_new();
 	machine_read(root, instruments->arena, &instruments->machine);
 	instruments->devices = device_monitor_new(root);
+	instruments->tuning = tuning_new(root);
 	instruments->cpus = cpu_model_new(root, traced);
 	if (traced)
 		instruments->tracing = tracing_new(root, options->command_lines);
@@ -58,6 +60,7 @@ void instruments_free(struct instruments *instruments)
 	tracing_free(instruments->tracing);
 	cpu_model_free(instruments->cpus);
 	power_monitor_free(instruments->power);
+	tuning_free(instruments->tuning);
 	device_monitor_free(instruments->devices);
 	arena_free(instruments->arena);
 	free(instruments);
@@ -94,8 +97,15 @@ void instruments_notice(struct instruments *instruments, enum machine_change cha
 		meters_read_supplies(power_monitor_meters(instruments->power), now);
 	if (change == CHANGE_CPUS)
 		cpu_model_rescan(instruments->cpus, now);
-	if (change == CHANGE_CPUS || change == CHANGE_DEVICES)
+	if (change == CHANGE_CPUS || change == CHANGE_DEVICES) {
 		device_monitor_invalidate(instruments->devices);
+		tuning_devices_changed(instruments->tuning);
+	}
+}
+
+struct tuning *instruments_tuning(const struct instruments *instruments)
+{
+	return instruments->tuning;
 }
 
 void instruments_mark_workload(struct instruments *instruments, int pid)
@@ -147,6 +157,7 @@ struct result *instruments_finish(struct instruments *instruments, const struct 
 		counters_finish(instruments->counters, result);
 	device_monitor_finish(instruments->devices, end->now, result);
 	power_monitor_finish(instruments->power, end->now, result);
+	tuning_report(instruments->tuning, end->now, result->arena, &result->tuning);
 	instruments->window_start = end->now;
 	return result;
 }

@@ -8,6 +8,7 @@
 
 #include "measure/tracing.h"
 #include "power/meters.h"
+#include "tune/tuning.h"
 
 struct instrument_options {
 	enum source_kind source;
@@ -47,6 +48,7 @@ void instruments_mark_workload(struct instruments *instruments, int pid);
 /* Some meters are read inside a window too. The time is UINT64_MAX if none is. */
 uint64_t instruments_next_sample(const struct instruments *instruments);
 void instruments_sample(struct instruments *instruments, uint64_t now);
+struct tuning *instruments_tuning(const struct instruments *instruments);
 
 /* Ends the window and starts the next. The caller owns the result. */
 struct result *instruments_finish(struct instruments *instruments, const struct window_end *end);

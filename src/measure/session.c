@@ -215,6 +215,11 @@ uint64_t session_window_start(const struct session *session)
 	return session->window_start;
 }
 
+struct tuning *session_tuning(const struct session *session)
+{
+	return instruments_tuning(session->instruments);
+}
+
 void session_mark_workload(struct session *session, int pid)
 {
 	instruments_mark_workload(session->instruments, pid);

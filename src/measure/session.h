@@ -34,6 +34,9 @@ uint64_t session_next_sample(const struct session *session);
 uint64_t session_window_start(const struct session *session);
 void session_mark_workload(struct session *session, int pid);
 
+/* Its settings, for toggling one. The session owns them. */
+struct tuning *session_tuning(const struct session *session);
+
 /* Ends the window now, and starts the next. The caller owns the result. */
 struct result *session_finish_window(struct session *session);
 

@@ -63,7 +63,7 @@ static bool selects(const char *pattern, const struct tunable *tunable)
 	return fits(pattern, tunable->id) || fits(pattern, tunable->class_name) ||
 	       fits(pattern, tunable->device_ids) ||
 	       fits(pattern, tunable->id + strlen(tunable->class_name) + 1) ||
-	       (port && fits(pattern, port + 1)) ||
+	       (port && fits(pattern + (strncasecmp(pattern, "usb:", 4) == 0 ? 4 : 0), port + 1)) ||
 	       (tunable->caution != TUNABLE_SAFE &&
 		strcasecmp(pattern, tunable_caution_key(tunable->caution)) == 0);
 }

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/auto_tune.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "cli/outcome.h"
+#include "util/i18n.h"
+#include "util/text.h"
+
+static const char *reason_to_skip(struct arena *arena, const struct step *step)
+{
+	if (step->verdict == STEP_EXCLUDED)
+		return arena_printf(arena, _("excluded by \"%s\" (%s)"), step->excluded_by->text,
+				    step->excluded_by->origin);
+	if (step->verdict == STEP_UNKNOWN)
+		return phrase_text(arena, step->tunable->why_unknown);
+	if (step->tunable->caution == TUNABLE_INPUT)
+		return _("it serves an input device; --include=input asks for it");
+	return arena_printf(arena, _("%s --include=risky asks for it"),
+			    phrase_text(arena, step->tunable->risks));
+}
+
+static const char *with_managers(struct arena *arena, const char *text,
+				 const struct tunable *tunable)
+{
+	return tunable->managed_by ? arena_printf(arena, _("%s; %s may change it too"), text,
+						  tunable->managed_by)
+				   : text;
+}
+
+static void print_comment(struct arena *arena, const char *id, const char *text)
+{
+	printf("# %s\n", text_printable(arena, arena_printf(arena, "%s: %s", id, text)));
+}
+
+void auto_tune_dump(const struct plan *plan, struct arena *arena)
+{
+	printf("#!/bin/sh\n# %s\n",
+	       _("What waketop --auto-tune would do. waketop --undo cannot undo this script."));
+	for (const struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
+		const struct tunable *tunable = step->tunable;
+
+		if (step->verdict != STEP_CHANGE)
+			continue;
+		putchar('\n');
+		print_comment(
+			arena, tunable->id,
+			with_managers(arena, phrase_text(arena, tunable->description), tunable));
+		puts(tunable->script);
+	}
+	putchar('\n');
+	for (const struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
+		if (step->verdict == STEP_ALREADY_GOOD)
+			print_comment(arena, step->tunable->id, _("already good"));
+		else if (step->verdict != STEP_CHANGE)
+			print_comment(
+				arena, step->tunable->id,
+				arena_printf(arena, _("skipped: %s"), reason_to_skip(arena, step)));
+	}
+}
+
+struct tally {
+	size_t changed;
+	size_t good;
+	size_t skipped;
+	size_t failed;
+	bool read_only;
+	bool quiet;
+};
+
+static void print_change(struct arena *arena, const struct tunable *tunable,
+			 const struct change *change, struct tally *tally)
+{
+	const bool done = change->outcome == CHANGE_DONE;
+
+	if (change->outcome == CHANGE_NOT_NEEDED) {
+		tally->good++;
+		return;
+	}
+	++*(done ? &tally->changed : &tally->failed);
+	tally->read_only |= change->failure == EROFS;
+	if (done && tally->quiet)
+		return;
+	outcome_print(arena, done ? _("changed") : _("failed"), tunable->id,
+		      phrase_text(arena, tunable->description),
+		      with_managers(arena, outcome_text(arena, change), tunable));
+}
+
+int auto_tune(struct journal *journal, const struct plan *plan, struct arena *arena, bool quiet,
+	      struct error *error)
+{
+	const struct step *const end = plan->steps + plan->count;
+	struct change *changes = ARENA_NEW(arena, struct change, plan->count);
+	struct tally tally = { .quiet = quiet };
+	size_t count = 0;
+
+	for (const struct step *step = plan->steps; step < end; step++) {
+		if (step->verdict == STEP_CHANGE)
+			changes[count++] = (struct change){ .id = step->tunable->id,
+							    .setting = step->setting,
+							    .value = step->tunable->saving_value };
+	}
+	const int status = journal_apply(journal, arena, changes, count, error);
+	if (status < 0)
+		return status;
+
+	for (const struct step *step = plan->steps; step < end; step++) {
+		if (step->verdict == STEP_CHANGE) {
+			print_change(arena, step->tunable, changes++, &tally);
+		} else if (step->verdict == STEP_ALREADY_GOOD) {
+			tally.good++;
+		} else if (!quiet) {
+			tally.skipped++;
+			outcome_print(arena, _("skipped"), step->tunable->id,
+				      phrase_text(arena, step->tunable->description),
+				      reason_to_skip(arena, step));
+		}
+	}
+	if (!quiet)
+		printf(_("%zu changed, %zu already good, %zu skipped, %zu failed.\n"),
+		       tally.changed, tally.good, tally.skipped, tally.failed);
+	if (!quiet && tally.changed)
+		puts(_("waketop --undo puts the old values back."));
+	if (tally.read_only)
+		return error_set(
+			error, EROFS,
+			_("/sys or /proc is read-only here; tune from outside the container"));
+	return 0;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* --auto-tune and --auto-tune-dump. These return 0 or a negative errno value. */
+#ifndef WAKETOP_CLI_AUTO_TUNE_H
+#define WAKETOP_CLI_AUTO_TUNE_H
+
+#include "tune/journal.h"
+#include "tune/plan.h"
+
+/* Makes the plan's changes and says what became of each, or with `quiet` only of those that
+ * failed. A kernel's refusal is no error. */
+int auto_tune(struct journal *journal, const struct plan *plan, struct arena *arena, bool quiet,
+	      struct error *error);
+
+/* Prints the plan as a shell script. */
+void auto_tune_dump(const struct plan *plan, struct arena *arena);
+
+#endif

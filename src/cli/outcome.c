@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/outcome.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "util/i18n.h"
+#include "util/text.h"
+
+static const char *raw_text(struct arena *arena, const struct change *change)
+{
+	switch (change->outcome) {
+	case CHANGE_DONE:
+		return arena_printf(arena, "%s -> %s", change->before, change->value);
+	case CHANGE_NOT_NEEDED:
+		return arena_printf(arena, _("already %s"), change->value);
+	case CHANGE_FAILED:
+		if (!change->before)
+			return arena_printf(arena, _("cannot be read: %s"),
+					    strerror(change->failure));
+		return arena_printf(arena, _("the kernel refused %s: %s"), change->value,
+				    strerror(change->failure));
+	case CHANGE_IGNORED:
+		return arena_printf(arena, _("the kernel accepted %s, but the value is %s"),
+				    change->value, change->found);
+	case CHANGE_OVERRULED:
+		return arena_printf(arena,
+				    _("something else has set it to %s since; at first it was %s"),
+				    change->found, change->value);
+	default:
+		return _("the device was removed or replaced");
+	}
+}
+
+const char *outcome_text(struct arena *arena, const struct change *change)
+{
+	return text_printable(arena, raw_text(arena, change));
+}
+
+void outcome_print(struct arena *arena, const char *verdict, const char *id, const char *about,
+		   const char *text)
+{
+	const char *line = arena_printf(arena, "%-8s %s: %s", verdict, id, text);
+
+	puts(text_printable(arena, about ? arena_printf(arena, "%s [%s]", line, about) : line));
+}

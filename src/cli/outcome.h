@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What became of a change, in words. All of it is printable and lives in `arena`. */
+#ifndef WAKETOP_CLI_OUTCOME_H
+#define WAKETOP_CLI_OUTCOME_H
+
+#include "tune/journal.h"
+
+/* Such as "on -> auto", or why not. */
+const char *outcome_text(struct arena *arena, const struct change *change);
+
+/* One line of a log of changes on standard output; `about` may be NULL. */
+void outcome_print(struct arena *arena, const char *verdict, const char *id, const char *about,
+		   const char *text);
+
+#endif

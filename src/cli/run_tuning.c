@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/run_tuning.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "cli/auto_tune.h"
+#include "cli/outcome.h"
+#include "cli/say.h"
+#include "cli/undo.h"
+#include "tune/config_file.h"
+#include "util/i18n.h"
+
+#define DEFAULT_CONFIG SYSCONFDIR "/waketop.conf"
+
+struct job {
+	struct sysroot *root;
+	struct journal *journal;
+	struct arena *arena;
+};
+
+static int job_open(struct job *job, const struct options *options, struct error *error)
+{
+	*job = (struct job){ sysroot_open(options->session.sysroot, error), NULL, arena_new() };
+	if (!job->root)
+		return -ENOENT;
+	job->journal = journal_new(job->root, options->session.instruments.state_directory);
+	return 0;
+}
+
+static void job_close(struct job *job)
+{
+	journal_free(job->journal);
+	sysroot_close(job->root);
+	arena_free(job->arena);
+}
+
+static int make_plan(const struct job *job, const struct tuning_options *options, struct plan *plan,
+		     struct error *error)
+{
+	struct selection selection = { 0 };
+	int status = config_load(options->config ? options->config : DEFAULT_CONFIG,
+				 options->config != NULL, job->arena, &selection, error);
+
+	for (size_t i = 0; i < options->selecting_count && status == 0; i++) {
+		const struct selecting_option *option = &options->selecting[i];
+
+		status = selection_add(&selection, job->arena, option->includes, option->patterns,
+				       option->includes ? "--include" : "--exclude", error);
+	}
+	return status < 0 ? status : plan_make(job->root, job->arena, &selection, plan, error);
+}
+
+static int tune(const struct job *job, const struct options *options, struct error *error)
+{
+	struct plan plan;
+
+	if (make_plan(job, &options->tuning, &plan, error) < 0) {
+		say("%s", error->message);
+		say(_("nothing was tuned"));
+		return STATUS_USAGE;
+	}
+	for (size_t i = 0; i < plan.unused_count && !options->quiet; i++)
+		say(_("%s: \"%s\" selects nothing at present"), plan.unused[i].origin,
+		    plan.unused[i].text);
+	if (options->command == COMMAND_AUTO_TUNE)
+		return auto_tune(job->journal, &plan, job->arena, options->quiet, error);
+	auto_tune_dump(&plan, job->arena);
+	return STATUS_DONE;
+}
+
+static int require_root(struct error *error)
+{
+	return geteuid() == 0
+		       ? 0
+		       : error_set(error, EPERM,
+				   _("only root can change settings; run waketop with sudo"));
+}
+
+int run_tuning(const struct options *options, struct error *error)
+{
+	struct job job;
+	int status = job_open(&job, options, error);
+
+	if (status == 0 && options->command != COMMAND_AUTO_TUNE_DUMP)
+		status = require_root(error);
+	if (status == 0)
+		status = options->command == COMMAND_UNDO
+				 ? undo_tuning(job.journal, job.arena, error)
+				 : tune(&job, options, error);
+	job_close(&job);
+	return status;
+}
+
+void recover_from_calibration(const struct options *options)
+{
+	struct restoration restoration = { 0 };
+	struct error error;
+	struct job job;
+
+	if (geteuid() != 0 || options->session.sysroot)
+		return;
+	if (job_open(&job, options, &error) < 0 ||
+	    journal_recover(job.journal, job.arena, &restoration, &error) < 0)
+		say("%s", error.message);
+	for (size_t i = 0; i < restoration.count; i++) {
+		const struct change *change = &restoration.changes[i];
+
+		if (change->outcome != CHANGE_NOT_NEEDED)
+			say(_("after an interrupted calibration, %s: %s"), change->id,
+			    outcome_text(job.arena, change));
+	}
+	job_close(&job);
+}
+
+void toggle_row(const struct options *options, struct tuning *tuning, struct screen *screen,
+		const char *row_id)
+{
+	struct change change;
+	struct error error;
+	struct job job;
+
+	if (job_open(&job, options, &error) < 0 ||
+	    (sysroot_is_live(job.root) && require_root(&error) < 0) ||
+	    tuning_toggle(tuning, job.journal, row_id, job.arena, &change, &error) < 0)
+		screen_tell(screen, TONE_BAD, error.message);
+	else
+		screen_tell(screen, change.outcome == CHANGE_DONE ? TONE_GOOD : TONE_BAD,
+			    arena_printf(job.arena, "%s: %s", change.id,
+					 outcome_text(job.arena, &change)));
+	job_close(&job);
+}

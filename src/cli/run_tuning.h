@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Everything on the command line and the screen that may change a setting. */
+#ifndef WAKETOP_CLI_RUN_TUNING_H
+#define WAKETOP_CLI_RUN_TUNING_H
+
+#include "cli/options.h"
+#include "tui/screen.h"
+#include "tune/tuning.h"
+
+/* --auto-tune, --auto-tune-dump or --undo. Returns the exit status, or a negative errno value. */
+int run_tuning(const struct options *options, struct error *error);
+
+/* For the start of every run. Says on standard error what it put back, or could not. */
+void recover_from_calibration(const struct options *options);
+
+/* Flips a tunable or a wake source, and tells the screen how that went. */
+void toggle_row(const struct options *options, struct tuning *tuning, struct screen *screen,
+		const char *row_id);
+
+#endif

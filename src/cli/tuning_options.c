@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/tuning_options.h"
+
+#include <errno.h>
+
+#include "cli/options.h"
+#include "util/i18n.h"
+
+int tuning_options_select(struct tuning_options *options, bool includes, const char *patterns,
+			  struct error *error)
+{
+	if (options->selecting_count == MAX_SELECTING_OPTIONS)
+		return error_set(
+			error, E2BIG,
+			_("more than %d of --exclude and --include; join patterns with commas"),
+			MAX_SELECTING_OPTIONS);
+	options->selecting[options->selecting_count++] =
+		(struct selecting_option){ patterns, includes };
+	return 0;
+}
+
+int tuning_options_check(const struct options *options, struct error *error)
+{
+	const enum command command = options->command;
+	const bool writes = command == COMMAND_AUTO_TUNE || command == COMMAND_UNDO;
+	const bool selects = command == COMMAND_AUTO_TUNE || command == COMMAND_AUTO_TUNE_DUMP;
+
+	if (options->tuning.selecting_count &&
+	    (command == COMMAND_MEASURE || command == COMMAND_UNDO))
+		return error_set(
+			error, EINVAL,
+			_("--exclude and --include go with --auto-tune or --auto-tune-dump"));
+	if ((writes || selects) && (options_want_reports(options) || options->workload))
+		return error_set(error, EINVAL,
+				 _("tuning does not measure; ask for the report in a second run"));
+	if (writes && options->session.sysroot)
+		return error_set(
+			error, EINVAL,
+			_("a captured tree is never changed; leave out --sysroot, or use --auto-tune-dump"));
+	return 0;
+}

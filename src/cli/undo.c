@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/undo.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "cli/outcome.h"
+#include "util/i18n.h"
+
+static int print_restoration(struct arena *arena, const struct restoration *restoration,
+			     struct error *error)
+{
+	size_t restored = 0;
+	size_t left = 0;
+	size_t failed = 0;
+
+	for (size_t i = 0; i < restoration->count; i++) {
+		const struct change *change = &restoration->changes[i];
+		const char *verdict;
+
+		if (change->outcome == CHANGE_NOT_NEEDED)
+			continue;
+		if (change->outcome == CHANGE_DONE) {
+			verdict = _("restored");
+			restored++;
+		} else if (change->outcome == CHANGE_FAILED || change->outcome == CHANGE_IGNORED) {
+			verdict = _("failed");
+			failed++;
+		} else {
+			verdict = _("left");
+			left++;
+		}
+		outcome_print(arena, verdict, change->id, NULL, outcome_text(arena, change));
+	}
+	if (restoration->stale_count)
+		puts(_("The journal was from an earlier boot, and its changes ended with that boot."));
+	if (restored + left + failed == 0)
+		puts(_("Nothing to undo."));
+	else
+		printf(_("%zu restored, %zu left, %zu failed.\n"), restored, left, failed);
+	if (failed)
+		return error_set(
+			error, EIO,
+			_("some settings would not go back; they stay in the journal, so run --undo again or reboot"));
+	return 0;
+}
+
+int undo_tuning(struct journal *journal, struct arena *arena, struct error *error)
+{
+	struct restoration restoration;
+	const int status = journal_undo(journal, arena, &restoration, error);
+
+	return status < 0 ? status : print_restoration(arena, &restoration, error);
+}
