@@ -95,24 +95,35 @@ static int width_with(const struct grid_column *column, int text_limit)
 	return MAX(MAX(column->title_width, figures), MIN(column->text_width, text_limit));
 }
 
-/* Sets the widths with no text wider than the limit, and returns the sum. */
-static int apply_limit(struct grid *grid, int text_limit)
+/* Sets the widths with no text wider than its limit, and returns the sum. */
+static int apply_limits(struct grid *grid, int essential_limit, int other_limit)
 {
 	int total = -grid->gap;
 
 	for (size_t i = 0; i < grid->column_count; i++) {
 		struct grid_column *column = &grid->columns[i];
-		const bool is_chart = grid->table->columns[column->index].unit == UNIT_SERIES;
+		const struct column *declared = &grid->table->columns[column->index];
+		const int limit =
+			declared->importance == COLUMN_ESSENTIAL ? essential_limit : other_limit;
 
-		column->width = width_with(column, is_chart ? INT_MAX : text_limit);
+		column->width = width_with(column, declared->unit == UNIT_SERIES ? INT_MAX : limit);
 		total += column->shown ? column->width + grid->gap : 0;
 	}
 	return total;
 }
 
+static int apply_limit(struct grid *grid, int text_limit)
+{
+	return apply_limits(grid, text_limit, text_limit);
+}
+
 static void drop_columns(struct grid *grid, enum importance importance, int text_limit, int width)
 {
-	for (size_t i = grid->column_count; i-- > 0 && apply_limit(grid, text_limit) > width;) {
+	/* An extra is not worth cutting the text that says what a row is. */
+	const int essential_limit = importance == COLUMN_EXTRA ? 2 * text_limit : text_limit;
+
+	for (size_t i = grid->column_count;
+	     i-- > 0 && apply_limits(grid, essential_limit, text_limit) > width;) {
 		struct grid_column *column = &grid->columns[i];
 
 		if (grid->table->columns[column->index].importance == importance &&

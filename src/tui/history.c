@@ -42,7 +42,7 @@ static double top_of_scale(double peak)
 static const char *span_label(struct arena *arena, double seconds)
 {
 	if (seconds < 120)
-		return arena_printf(arena, _("-%.0f s"), seconds);
+		return arena_printf(arena, _("-%.0f s"), fmax(seconds, 1));
 	if (seconds < 7200)
 		return arena_printf(arena, _("-%.0f min"), seconds / 60);
 	return arena_printf(arena, _("-%.0f h"), seconds / 3600);
