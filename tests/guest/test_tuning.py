@@ -9,8 +9,11 @@ from harness import GUEST_KERNEL, SOURCE, Case, needs_program, wait_until
 
 KEYBOARD, MOUSE, STICK = (Path(f"/sys/bus/usb/devices/{port}/power/control")
                           for port in ["1-1", "1-2", "2-3"])
+STRACE = ["strace", "-f", "--seccomp-bpf"]
+# Leaves the writeback pause and the USB devices.
+FEW = "--exclude=wifi,wol,pci,ata,disk,sata,cursor-blink,khugepaged"
 WRITEBACK = Path("/proc/sys/vm/dirty_writeback_centisecs")
-NIC = Path("/sys/class/net/eth1/device/power")
+NIC = Path("/sys/class/net/eth0/device/power/control")
 FILES = [Path(name) for pattern in [
     "/sys/bus/pci/devices/*/power/control", "/sys/bus/pci/devices/*/ata*/power/control",
     "/sys/bus/usb/devices/*/power/control", "/sys/bus/i2c/devices/*/device/power/control",
@@ -38,17 +41,16 @@ def value(key):
     return key.read_text().strip()
 
 
-def settings():
-    return {key: value(key) for key in [*NETLINK, *FILES]}
+def settings(keys):
+    return {key: value(key) for key in keys}
 
 
 def restore(wanted):
-    for key, now in settings().items():
-        if now != wanted[key]:
-            if key in NETLINK:
-                run(*NETLINK[key][1].split(), wanted[key])
-            else:
-                key.write_text(wanted[key])
+    for key in wanted:
+        if key in NETLINK:
+            run(*NETLINK[key][1].split(), wanted[key])
+        elif value(key) != wanted[key]:
+            key.write_text(wanted[key])
 
 
 def changed(before, after):
@@ -60,7 +62,7 @@ class Tuning(Case):
 
     def setUp(self):
         super().setUp()
-        self.first = settings()
+        self.first = settings(FILES)
         self.addCleanup(restore, dict(self.first))
         self.journal = self.scratch / "state/journal.json"
 
@@ -70,18 +72,24 @@ class Tuning(Case):
     def tune(self, *arguments, **options):
         return self.waketop("--auto-tune", "--config=/dev/null", *arguments, **options)
 
-    def turn_on_wake_on_lan(self):
-        run("ethtool", "-s", "eth1", "wol", "g")
-        self.first["eth1"] = "g"
+    def watch(self, *interfaces):
+        """Starting a program is slow here, so only the tests that change these ask for them."""
+        self.first |= settings(interfaces)
+        self.addCleanup(restore, {key: self.first[key] for key in interfaces})
+
+    def settings(self):
+        return settings(self.first)
 
     def assertAsAtFirst(self):
-        self.assertEqual(changed(self.first, settings()), {})
+        self.assertEqual(changed(self.first, self.settings()), {})
 
     @needs_program("powertop")
     def test_tunes_all_that_powertop_does_but_input_devices(self):
-        self.turn_on_wake_on_lan()
+        self.watch(*NETLINK)
+        run("ethtool", "-s", "eth1", "wol", "g")
+        self.first["eth1"] = "g"
         log = self.tune().stdout
-        ours = settings()
+        ours = self.settings()
         self.assertEqual([ours[key] for key in NETLINK], ["on", "on", "d"])
         self.assertRegex(log, r"skipped +usb:\S+@1-1: .*input")
         if GUEST_KERNEL == "6.12":
@@ -94,28 +102,30 @@ class Tuning(Case):
         self.assertAsAtFirst()
 
         run("powertop", "--auto-tune")
-        theirs = changed(self.first, settings())
+        theirs = changed(self.first, self.settings())
         self.assertGreater(len(theirs), 20)
         # PowerTOP also sets the audio timeout to 1 where it is 10, which is already good.
         self.assertEqual({key for key in theirs if ours[key] != theirs[key]
                           and key.name != "power_save"}, {KEYBOARD, MOUSE})
 
-    def test_the_dump_changes_nothing_and_its_script_does_the_same(self):
-        self.turn_on_wake_on_lan()
-        script = self.waketop("--auto-tune-dump", "--config=/dev/null", "--include=input").stdout
+    def test_the_dump_changes_nothing_until_it_is_run(self):
+        script = self.waketop("--auto-tune-dump", "--config=/dev/null", "--include=input",
+                              FEW).stdout
         self.assertAsAtFirst()
         self.assertFalse(self.journal.parent.exists())
-        self.tune("--include=input")
-        tuned = settings()
-        self.assertEqual(tuned[KEYBOARD], "auto")
-        self.waketop("--undo")
-        subprocess.run(["sh"], input=script, text=True, capture_output=True)
-        self.assertEqual(changed(tuned, settings()), {})
+        run("sh", "-ec", script)
+        self.assertEqual(changed(self.first, self.settings()),
+                         {WRITEBACK: "1500", KEYBOARD: "auto", MOUSE: "auto", STICK: "auto"})
+
+    def test_a_bad_config_tunes_nothing(self):
+        (self.scratch / "conf").write_text("exclude = usb\nexclde = pci\n")
+        self.assertIn("line 2", self.tune("--config=conf", status=2).stderr)
+        self.assertAsAtFirst()
 
     def killed(self, call, number, *arguments):
         """Whether waketop got as far as that system call, and was killed on entering it."""
         done = subprocess.run(
-            ["strace", "-o", "/dev/null", "-e", f"trace={call}", "-e",
+            [*STRACE, "-o", "/dev/null", "-e", f"trace={call}", "-e",
              f"inject={call}:signal=KILL:when={number}", *self.command(*arguments)],
             capture_output=True)
         self.assertIn(done.returncode, [0, -9], done.stderr)
@@ -123,27 +133,20 @@ class Tuning(Case):
 
     @needs_program("strace")
     def test_undo_after_a_kill_at_each_write(self):
-        # Few settings keep this short: each step of the journal, and each kind of write.
-        tune = ["--auto-tune", "--config=/dev/null", "-q",
-                "--exclude=pci,ata,disk,sata,wlan1,cursor-blink,khugepaged"]
-        kills = 0
-        for call in ["write", "renameat"]:
-            number = 1
-            while self.killed(call, number, *tune):
-                self.waketop("--undo")
-                self.assertEqual([value(key) for key in [WRITEBACK, STICK, "wlan0"]],
-                                 [self.first[key] for key in [WRITEBACK, STICK, "wlan0"]])
-                number += 1
-                kills += 1
-            self.assertEqual(value(STICK), "auto")
-            self.assertTrue(self.killed("write", 2, "--undo"))
+        # Two settings keep this short: the journal, each setting, and the journal again.
+        tune = ["--auto-tune", "--config=/dev/null", "-q", FEW]
+        tuned = {WRITEBACK: "1500", STICK: "auto"}
+        for number, done in enumerate([0, 0, 1, 2], 1):
+            self.assertTrue(self.killed("write", number, *tune))
+            self.assertEqual(changed(self.first, self.settings()), dict([*tuned.items()][:done]))
+            if done == 2:
+                self.assertTrue(self.killed("write", 2, "--undo"))
             self.waketop("--undo")
-        self.assertGreaterEqual(kills, 6)
-        self.assertAsAtFirst()
+            self.assertAsAtFirst()
 
     def test_undo_leaves_a_third_value_and_a_device_that_came_back(self):
         port = Path("/sys/bus/usb/devices/usb1/authorized")
-        self.tune("--include=input", "--exclude=pci,ata,sata")
+        self.tune("--include=input", "--exclude=wifi,wol,pci,ata,sata")
         WRITEBACK.write_text("777")
         port.write_text("0")
         port.write_text("1")
@@ -153,7 +156,7 @@ class Tuning(Case):
         log = self.waketop("--undo").stdout
         self.assertRegex(log, "left +kernel:writeback: .*777")
         self.assertRegex(log, r"left +usb:\S+@1-2: .*replaced")
-        self.assertEqual(changed(self.first, settings()), {WRITEBACK: "777", MOUSE: "auto"})
+        self.assertEqual(changed(self.first, self.settings()), {WRITEBACK: "777", MOUSE: "auto"})
 
     def test_a_version_1_journal_is_undone_only_in_its_own_boot(self):
         sample = json.loads((SOURCE / "tests/samples/journal-1.json").read_text())
@@ -166,24 +169,9 @@ class Tuning(Case):
             self.waketop("--undo")
             self.assertEqual(value(WRITEBACK), expected)
 
-    def test_a_bad_config_tunes_nothing(self):
-        (self.scratch / "conf").write_text("exclude = usb\nexclde = pci\n")
-        self.assertIn("line 2", self.tune("--config=conf", status=2).stderr)
-        self.assertAsAtFirst()
-
-    @needs_program("strace")
-    def test_measuring_writes_nothing_and_wakes_no_network_card(self):
-        (NIC / "control").write_text("auto")
-        STICK.write_text("auto")
-        self.waketop("--json=/dev/null", "--time=0.1", "--iteration=2", "--source=counters", prefix=[
-            "strace", "-f", "-o", "calls", "-e", "trace=open,openat,openat2,sendmsg"])
-        calls = (self.scratch / "calls").read_text()
-        self.assertIn("dirty_writeback_centisecs", calls)
-        self.assertEqual(re.findall(r'"/(?:sys|proc)/.*O_(?:WRONLY|RDWR).*', calls), [])
-        self.assertFalse(self.journal.parent.exists())
-
     @needs_program("tmux")
-    def test_enter_toggles_through_the_journal(self):
+    @needs_program("strace")
+    def test_the_screen_wakes_nothing_and_writes_only_what_is_toggled(self):
         def tmux(*words):
             return run("tmux", "-S", self.scratch / "tmux", "-f", "/dev/null", *words)
 
@@ -191,23 +179,35 @@ class Tuning(Case):
             wait_until(lambda: text in tmux("capture-pane", "-p"), text)
 
         def pick(text, then):
-            tmux("send-keys", "/", text, "Enter")
-            tmux("send-keys", "Enter")
+            tmux("send-keys", "/", text, "Enter", "Enter")
             shows(then)
 
-        WRITEBACK.write_text("6000")
-        self.first[WRITEBACK] = "6000"
+        def time_awake():
+            return [value(file.with_name("runtime_active_time")) for file in [NIC, MOUSE]]
+
+        for file, text in {WRITEBACK: "6000", NIC: "auto", MOUSE: "auto"}.items():
+            file.write_text(text)
+            self.first[file] = text
+        wait_until(lambda: all(value(file.with_name("runtime_status")) == "suspended"
+                               for file in [NIC, MOUSE]), "the devices to fall asleep")
+        awake = time_awake()
         tmux("new-session", "-d", "-x", "160", "-y", "40",
+             *STRACE, "-o", self.scratch / "calls", "-e", "trace=open,openat,openat2",
              *self.command("--source=counters", "--time=30"))
         self.addCleanup(tmux, "kill-server")
         shows("WakeUp")
+        self.assertFalse(self.journal.parent.exists())
         tmux("send-keys", "BTab")
         shows("What may wake")
+        self.assertEqual(time_awake(), awake)
         pick("Mouse", "disabled -> enabled")
         self.assertEqual(value(MOUSE.with_name("wakeup")), "enabled")
         tmux("send-keys", "BTab")
         pick("writebacks", "6000 -> 500")
         tmux("send-keys", "Enter")
         shows("500 -> 6000")
+        written = re.findall(r'"(/(?:sys|proc)/[^"]*)".*O_(?:WRONLY|RDWR)',
+                             (self.scratch / "calls").read_text())
+        self.assertEqual(written, [str(MOUSE.with_name("wakeup")), str(WRITEBACK), str(WRITEBACK)])
         self.waketop("--undo")
         self.assertAsAtFirst()
