@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
@@ -23,7 +24,7 @@ static const char usage[] =
 	"  threads: four threads that each sleep at RATE Hz\n"
 	"  chain: NAME wakes NAME-b on the other CPU, which wakes NAME-c\n"
 	"  duty: busy for RATE per cent of every 20 ms\n"
-	"  pingpong: with NAME-b on the other CPU, as fast as it goes\n"
+	"  pingpong: with NAME-b on the other CPU, flat out; tells how often each slept\n"
 	"  forks: RATE children a second, named NAME-child, that exit at once\n";
 
 struct load {
@@ -250,6 +251,12 @@ static long run_pingpong(const struct load *load)
 	while (now() < load->end && write(forth, &byte, 1) == 1 && read(back[0], &byte, 1) == 1)
 		count++;
 	end_relays(forth);
+
+	struct rusage own;
+	struct rusage partner;
+	getrusage(RUSAGE_SELF, &own);
+	getrusage(RUSAGE_CHILDREN, &partner);
+	fprintf(stderr, "%ld %ld\n", own.ru_nvcsw, partner.ru_nvcsw);
 	return count;
 }
 

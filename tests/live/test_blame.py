@@ -1,0 +1,132 @@
+"""Loads of known truth on the running kernel. Each load counts for itself what it did."""
+import os
+import unittest
+from pathlib import Path
+
+from harness import BUILD, Case, needs_root
+
+LOAD = BUILD / "tests/support/load"
+CPUS = sorted(os.sched_getaffinity(0))
+TOLERANCE = 0.03
+needs_two_cpus = unittest.skipUnless(len(CPUS) > 1, "the load takes two CPUs")
+
+
+def load(*arguments):
+    return (f"{LOAD} --name known --cpu {CPUS[-1]} --other-cpu {CPUS[0]} "
+            f"{' '.join(map(str, arguments))} >count")
+
+
+@needs_root
+class KnownLoads(Case):
+    def measure(self, workload, *options):
+        self.result = self.window("--source=perf", "--workload", workload, *options)
+        self.count = int((self.scratch / "count").read_text())
+        self.assertEqual(self.result["lost_events"], 0)
+        self.assertEqual(self.result["health"]["truncated"] + self.result["health"]["unknown"], 0)
+        for column in ("wakeups", "caused_wakeups"):
+            rows = self.result["consumers"]
+            unknown = sum(row[column] for row in rows if row["kind"] == "unknown")
+            self.assertEqual(sum(row[column] for row in rows), self.result["wakeups"])
+            self.assertLess(unknown, 0.02 * self.result["wakeups"])
+        self.assertEqual(sum(cpu["wakeups"] for cpu in self.result["cpus"]), self.result["wakeups"])
+
+    def row(self, name):
+        (row,) = [row for row in self.result["consumers"] if row["name"] == name]
+        return row
+
+    def check(self, name, key, expected):
+        value = self.row(name)[key]
+        print(f"[{name} {key} {value:.5g} of {expected:.5g}] ", end="")
+        self.assertNear(value, expected, TOLERANCE, f"{key} of {name}")
+
+    def check_timer(self, kind, hertz=200, seconds=3):
+        self.measure(load(kind, hertz, seconds))
+        self.assertNear(self.count, hertz * seconds, 0.1, "the load itself")
+        for key in ("wakeups", "caused_wakeups", "activations"):
+            self.check("known", key, self.count)
+        self.assertNear(self.row("known")["period_seconds"], 1 / hertz, TOLERANCE)
+
+    def test_nanosleep(self):
+        self.check_timer("nanosleep")
+
+    def test_timerfd(self):
+        self.check_timer("timerfd")
+
+    def test_itimer(self):
+        self.check_timer("itimer")
+
+    def test_posix_timer(self):
+        self.check_timer("posix")
+
+    def test_a_fast_timer_is_counted_in_full_over_the_default_window(self):
+        self.check_timer("nanosleep", 2000, 20)
+
+    def test_four_threads_fold_into_one_row(self):
+        self.measure(load("threads", 50, 3))
+        self.check("known", "wakeups", self.count)
+        self.assertEqual(self.row("known")["threads"], 5)
+        self.assertNotIn("known-worker", [row["name"] for row in self.result["consumers"]])
+
+    def test_threads_apart(self):
+        self.measure(load("threads", 100, 1.5), "--group=thread")
+        workers = [row for row in self.result["consumers"] if row["name"] == "known-worker"]
+        self.assertEqual(len({row["tid"] for row in workers}), 4)
+        self.assertEqual({row["pid"] for row in workers}, {self.row("known")["pid"]})
+
+    def test_a_quarter_load_shows_250_ms_a_second(self):
+        self.measure(load("duty", 25, 4))
+        self.check("known", "cpu_seconds", 0.25 * self.result["seconds"])
+
+    @needs_two_cpus
+    def test_the_head_of_a_chain_is_its_cause(self):
+        self.measure(load("chain", 100, 5))
+        self.check("known", "caused_wakeups", 3 * self.count)
+        for name in ("known", "known-b", "known-c"):
+            self.check(name, "wakeups", self.count)
+        for name in ("known-b", "known-c"):
+            self.assertLess(self.row(name)["caused_wakeups"], TOLERANCE * self.count)
+        names = [row["name"] for row in self.result["consumers"]]
+        wakes = {(names[link["from"]], names[link["to"]]): link["wakes"]
+                 for link in self.result["links"]}
+        self.assertNear(wakes["known", "known-b"], self.count, TOLERANCE)
+        self.assertNear(wakes["known-b", "known-c"], self.count, TOLERANCE)
+
+    @needs_two_cpus
+    def test_a_ping_pong_is_counted_in_full(self):
+        # A reader that finds its byte waiting does not sleep, so the kernel's count is the truth.
+        self.measure(load("pingpong", 0, 3) + " 2>sleeps")
+        self.assertGreater(self.count, 3000)
+        own, partner = map(int, (self.scratch / "sleeps").read_text().split())
+        self.check("known", "activations", own)
+        self.check("known-b", "activations", partner)
+
+    def test_short_lived_tasks_keep_their_name_and_share_a_row(self):
+        self.measure(load("forks", 1000, 3))
+        self.assertEqual(self.row("known-child")["threads"], self.count)
+        self.assertTrue(self.row("known-child")["in_workload"])
+
+    def test_idle_entries_agree_with_the_kernel(self):
+        states = Path(f"/sys/devices/system/cpu/cpu{CPUS[-1]}/cpuidle")
+        if not states.is_dir():
+            self.skipTest("this kernel has no cpuidle driver")
+        usage = f"grep -H . {states}/state*/usage"
+        self.measure(f"{usage} >before; {load('nanosleep', 1000, 5)}; {usage} >after")
+        before, after = (dict(line.split(":") for line in (self.scratch / name).read_text().split())
+                         for name in ("before", "after"))
+        (cpu,) = [cpu for cpu in self.result["cpus"] if cpu["cpu"] == CPUS[-1]]
+        for state in cpu["idle"]:
+            path = f"{states}/state{state['index']}/usage"
+            expected = int(after[path]) - int(before[path])
+            print(f"[{state['name']} {state['entries']} of {expected}] ", end="")
+            # The window is a few shell commands longer than the two readings are apart.
+            self.assertLessEqual(abs(state["entries"] - expected), max(0.01 * expected, 20))
+
+    def test_dirtying_a_file_is_charged_and_a_pipe_is_not(self):
+        file = BUILD / f"dirtied.{os.getpid()}"
+        self.addCleanup(file.unlink)
+        result = self.window("--workload", f"seq 99999 | cat | dd of={file} bs=4096 2>/dev/null")
+        dirtied = {row["name"]: row["dirtied_inodes"] for row in result["consumers"]
+                   if row["in_workload"]}
+        self.assertEqual(dirtied["cat"], 0)
+        if os.major(file.stat().st_dev):
+            self.assertGreater(dirtied["dd"], 0)
