@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "perf/channel.h"
-#include "sys/descriptors.h"
 #include "sys/tracefs.h"
 #include "util/alloc.h"
 
@@ -178,10 +177,7 @@ void bundle_close(struct bundle *bundle)
 	if (!bundle)
 		return;
 	/* Only the last close of a tracepoint waits, so one CPU's events are enough to hold. */
-	const int holder = bundle->channel_count
-				   ? descriptors_hand_over(bundle->channels[0]->fds,
-							   bundle->channels[0]->fd_count)
-				   : -1;
+	const int holder = bundle->channel_count ? channel_hand_over(bundle->channels[0]) : -1;
 
 	for (size_t i = 0; i < bundle->channel_count; i++)
 		channel_free(bundle->channels[i]);

@@ -8,12 +8,15 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "sys/descriptors.h"
 #include "sys/pmu.h"
 #include "util/alloc.h"
 
 #define MIN_RING_BYTES (64U << 10)
 /* The reader is woken at this part of the ring, and has the rest as its time to come. */
 #define WATERMARK_DIVISOR 4
+/* No tracepoint opens while one is being closed: a run that follows at once must get in first. */
+#define HOLD_SECONDS 1
 
 static size_t page_size(void)
 {
@@ -37,6 +40,13 @@ void channel_free(struct channel *channel)
 		close(channel->fds[i]);
 	free(channel->fds);
 	free(channel);
+}
+
+int channel_hand_over(struct channel *channel)
+{
+	for (size_t i = 0; i < channel->fd_count; i++)
+		ioctl(channel->fds[i], PERF_EVENT_IOC_DISABLE, 0);
+	return descriptors_hand_over(channel->fds, channel->fd_count, HOLD_SECONDS);
 }
 
 static int open_event(const struct channel *channel, struct channel_settings *settings,

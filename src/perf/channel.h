@@ -22,6 +22,8 @@ struct channel_settings {
 struct channel *channel_new(int cpu);
 /* Closes its events too. */
 void channel_free(struct channel *channel);
+/* Just before that: stops its events, and gives them to descriptors_hand_over(). */
+int channel_hand_over(struct channel *channel);
 
 /* Returns 0 or a negative errno value. `filter` may be NULL. */
 int channel_add(struct channel *channel, struct channel_settings *settings, int event_id,

@@ -3,7 +3,9 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <stdbool.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -25,7 +27,7 @@ static int compare_fds(const void *a, const void *b)
 }
 
 /* Whoever reads our output, or waits for one of our locks, must not be kept waiting. */
-static _Noreturn void hold(const int *fds, size_t count, int signal_fd)
+static _Noreturn void hold(const int *fds, size_t count, int signal_fd, unsigned seconds)
 {
 	size_t next = 0;
 	const int last = fds[count - 1] > signal_fd ? fds[count - 1] : signal_fd;
@@ -39,10 +41,13 @@ static _Noreturn void hold(const int *fds, size_t count, int signal_fd)
 	}
 	closefrom(last + 1);
 	setsid();
-	_exit(chdir("/") < 0 || read(signal_fd, &nothing, 1) < 0);
+	prctl(PR_SET_NAME, PACKAGE "-close");
+	const bool failed = chdir("/") < 0 || read(signal_fd, &nothing, 1) < 0;
+	sleep(seconds);
+	_exit(failed);
 }
 
-int descriptors_hand_over(int *fds, size_t count)
+int descriptors_hand_over(int *fds, size_t count, unsigned seconds)
 {
 	int ends[2];
 
@@ -52,7 +57,7 @@ int descriptors_hand_over(int *fds, size_t count)
 
 	const pid_t child = fork();
 	if (child == 0)
-		hold(fds, count, ends[0]);
+		hold(fds, count, ends[0], seconds);
 	close(ends[0]);
 	if (child > 0)
 		return ends[1];

@@ -9,9 +9,9 @@
 void descriptors_raise_limit(void);
 
 /*
- * Has a child hold these descriptors until the one that is returned is closed, so that the child
- * makes the slow last close of each. Returns -1 if there can be no child. Sorts `fds`.
+ * Has a child hold these descriptors until `seconds` after the one that is returned is closed, so
+ * that the child makes the slow last close of each. Returns -1 if there is no child. Sorts `fds`.
  */
-int descriptors_hand_over(int *fds, size_t count);
+int descriptors_hand_over(int *fds, size_t count, unsigned seconds);
 
 #endif
