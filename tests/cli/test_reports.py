@@ -2,6 +2,7 @@
 import html
 import json
 import os
+import random
 import re
 import subprocess
 
@@ -15,9 +16,10 @@ CONSUMERS = "#overview [data-key=consumers]"
 
 
 class ReportCase(Case):
-    def sample(self, kind, cpus=4, **environment):
+    def sample(self, kind, cpus=4, name="player", **environment):
         return subprocess.run(
-            [BUILD / "tests/support/sample_report", kind, str(cpus), "-"], cwd=self.scratch,
+            [BUILD / "tests/support/sample_report", kind, str(cpus), "-", name],
+            cwd=self.scratch,
             env={**os.environ, "LC_ALL": "C.UTF-8", "LANGUAGE": "", **environment},
             stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
 
@@ -133,14 +135,27 @@ class Text(ReportCase):
 
     @needs_program("cmark-gfm")
     def test_markdown_names_stay_text(self):
-        page = subprocess.run(
-            ["cmark-gfm", "--unsafe", "-e", "table", "-e", "strikethrough", "-e", "autolink"],
-            input=self.sample("markdown"), capture_output=True, encoding="utf-8",
-            check=True).stdout
-        cells = {html.unescape(cell) for cell in re.findall(r"<td[^>]*>([^<]*)</td>", page)}
+        def parse(name):
+            page = subprocess.run(
+                ["cmark-gfm", "--unsafe", "-e", "table", "-e", "strikethrough", "-e", "autolink"],
+                input=self.sample("markdown", name=name), capture_output=True, encoding="utf-8",
+                check=True).stdout.replace("\N{WORD JOINER}", "")
+            cells = {html.unescape(cell) for cell in re.findall(r"<td[^>]*>([^<]*)</td>", page)}
+            return re.findall(r"<(\w+)", page), cells
+
+        elements, cells = parse("player")
         self.assertLessEqual({*SHOWN_NAMES, "260.0", "intel_atomic_commit_work"}, cells)
-        self.assertLessEqual(set(re.findall(r"<(\w+)", page)),
+        self.assertLessEqual(set(elements),
                              set("h1 h2 h3 p ul li table thead tbody tr th td code".split()))
+
+        # The name also begins a finding, where it could start a list or a heading.
+        pieces = [*"\\`*_[]()|~#!<>&-+=.:@ a", "1.", "2)", "www.", "http://", "a.test", "&lt;"]
+        chance = random.Random(1)
+        for name in ["www.a.test", "http://a.test", "me@a.test", "![a](b)", "1. a", "- a", "# a",
+                     "     a", *("".join(chance.choices(pieces, k=6)) for _ in range(40))]:
+            found, cells = parse(name)
+            self.assertEqual(found, elements, name)
+            self.assertIn(name.strip(), cells)
 
 
 def keys_of(value):
@@ -199,3 +214,56 @@ class Json(ReportCase):
         german = {"LOCPATH": str(self.scratch), "LC_ALL": "de_DE.UTF-8", "LANGUAGE": "de"}
         self.assertIn("Diesem Kernel fehlen", self.sample("text", **german))
         self.assertEqual(self.sample("json", **german), self.sample("json"))
+
+
+class Files(Case):
+    def setUp(self):
+        super().setUp()
+        cpu = "sys/devices/system/cpu"
+        write_tree(self.scratch / "root", {
+            f"{cpu}/online": "0", f"{cpu}/possible": "0", f"{cpu}/present": "0",
+            f"{cpu}/cpu0/topology/core_id": 0, f"{cpu}/cpu0/topology/physical_package_id": 0,
+            "proc/stat": "cpu  1 0 1 100 0 0 0 0 0 0\ncpu0 1 0 1 100 0 0 0 0 0 0"})
+
+    def command(self, *arguments):
+        return super().command("--sysroot=root", "--time=0.05", *arguments)
+
+    def reports(self):
+        return sorted(path.name for path in self.scratch.iterdir() if path.is_file())
+
+    def test_each_format_has_its_default_file(self):
+        self.waketop("--html", "--json", "--markdown")
+        self.assertEqual(self.reports(), ["waketop.html", "waketop.json", "waketop.md"])
+        self.assertTrue((self.scratch / "waketop.html").read_text().endswith("</html>\n"))
+
+    def test_an_unwritable_path_fails_before_measuring_and_spoils_no_other_report(self):
+        (self.scratch / "old.html").write_text("yesterday")
+        done = self.waketop("--time=3600", "--html=old.html", "--markdown",
+                            "--json=missing/out.json", status=1)
+        self.assertIn("missing/out.json", done.stderr)
+        self.assertEqual(self.reports(), ["old.html"])
+        self.assertEqual((self.scratch / "old.html").read_text(), "yesterday")
+
+    def test_a_reader_that_holds_the_file_sees_the_new_report(self):
+        (self.scratch / "out.json").write_text("x" * 100_000)
+        with open(self.scratch / "out.json") as reader:
+            self.waketop("--json=out.json")
+            self.assertEqual(json.load(reader)["format"], 1)
+
+    def test_dev_stdout_appends_where_the_shell_does(self):
+        (self.scratch / "log").write_text("earlier\n")
+        self.waketop("--json=/dev/stdout", prefix=["sh", "-c", '"$@" >>log', "sh"])
+        earlier, window = (self.scratch / "log").read_text().splitlines()
+        self.assertEqual((earlier, json.loads(window)["format"]), ("earlier", 1))
+
+    def test_several_windows(self):
+        self.waketop("--iteration=3", "--html=out.html", "--json=out.json")
+        *pages, log = self.reports()
+        self.assertEqual(len(pages), 3)
+        for page in pages:
+            self.assertRegex(page, r"^out-\d{8}-\d{6}(_\d{3})?\.html$")
+        lines = (self.scratch / log).read_text().splitlines()
+        self.assertEqual([json.loads(line)["format"] for line in lines], [1, 1, 1])
+
+    def test_a_full_disk_is_an_error(self):
+        self.assertIn("/dev/full", self.waketop("--json=/dev/full", status=1).stderr)

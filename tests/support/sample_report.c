@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Writes the sample result as a report. Usage: sample_report text|html|markdown|json CPUS FILE */
+/*
+ * Writes the sample result as a report, with any NAME given to its top process.
+ * Usage: sample_report text|html|markdown|json CPUS FILE [NAME]
+ */
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,7 +23,7 @@ int main(int argc, char **argv)
 	struct report_options options = { .format = REPORT_TEXT };
 	struct error error;
 
-	if (argc != 4)
+	if (argc < 4)
 		return 2;
 	setlocale(LC_ALL, "");
 	setlocale(LC_NUMERIC, "C");
@@ -35,6 +38,9 @@ int main(int argc, char **argv)
 	options.path = argv[3];
 
 	struct result *result = sample_result(strtoul(argv[2], NULL, 10));
+	if (argc > 4)
+		result->consumers[0].process_name = result->consumers[1].process_name = argv[4];
+
 	struct report *report = report_open(&options, &error);
 	const bool written = report && report_write(report, result, &error) == 0;
 	if (!written)
