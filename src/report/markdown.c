@@ -8,8 +8,6 @@
 #include "util/text.h"
 #include "view/format.h"
 
-#define CELL_WIDTH 200
-
 /* Characters that mean something in the middle of a line. */
 #define MARKUP "\\`*_[]|~#$!"
 
@@ -99,7 +97,7 @@ static void write_facts(FILE *out, const struct table *table)
 static void write_cell(FILE *out, struct arena *arena, const struct cell *cell)
 {
 	const char *text = format_cell(arena, cell, false);
-	const size_t length = text_fit(text, CELL_WIDTH);
+	const size_t length = text_fit(text, BRIEF_CELL_WIDTH);
 
 	/* As code, a small chart keeps its blanks. */
 	if (cell->unit == UNIT_SERIES && text[0])

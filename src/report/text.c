@@ -12,8 +12,7 @@
 #include "view/format.h"
 
 #define PROSE_WIDTH 78
-#define NAME_WIDTH 48 /* the most that a column takes, */
-#define LAST_WIDTH 120 /* unless nothing follows it */
+#define NAME_WIDTH 48 /* the most that a column takes if another follows it */
 #define GAP 2
 #define ELLIPSIS "..."
 
@@ -124,7 +123,7 @@ static const char **lay_out_column(const struct writer *writer, const struct exc
 	struct arena *arena = writer->arena;
 	const size_t index = excerpt->columns[place];
 	const struct column *column = &excerpt->table->columns[index];
-	const size_t limit = place + 1 == excerpt->column_count ? LAST_WIDTH : NAME_WIDTH;
+	const size_t limit = place + 1 == excerpt->column_count ? BRIEF_CELL_WIDTH : NAME_WIDTH;
 	const bool is_facts = excerpt->table->style == TABLE_FACTS;
 	const char **lines = ARENA_NEW(arena, const char *, excerpt->row_count + 1);
 	const size_t unit_width = column_unit_width(excerpt->table, index, writer->ascii);

@@ -145,6 +145,9 @@ static void write_node(FILE *out, const struct view *view, const struct consumer
 	const char *detail = consumer_kind_title(consumer);
 	const size_t length = text_fit(name, NAME_WIDTH);
 
+	if (consumer->pid)
+		detail = arena_printf(arena, _("PID %d"),
+				      consumer->tid ? consumer->tid : consumer->pid);
 	if (node->wakeups > 0)
 		detail = arena_printf(arena, _("%s, %s wakeups/s"), detail,
 				      format_rate(view, figure_measured(node->wakeups)));
