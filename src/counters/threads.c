@@ -20,6 +20,7 @@ struct totals {
 	uint64_t run_ns;
 	uint64_t sleeps; /* each ends in an activation */
 	bool has_sleeps;
+	struct figure last_cpu;
 };
 
 struct thread_totals {
@@ -48,6 +49,16 @@ static uint64_t read_run_ns(const struct visit *visit, int tid)
 	return ns;
 }
 
+/* `name_end` closes the second field of a stat file, and the CPU is the 39th. */
+static struct figure parse_last_cpu(const char *name_end)
+{
+	const char *space = name_end;
+
+	for (int field = 2; space && field < 39; field++)
+		space = strchr(space + 1, ' ');
+	return space ? figure_estimated((uint16_t)strtoul(space, NULL, 10)) : figure_absent();
+}
+
 /* Returns the thread's name, or NULL if it is gone. */
 static const char *read_totals(const struct visit *visit, int tid, struct totals *totals)
 {
@@ -64,6 +75,7 @@ static const char *read_totals(const struct visit *visit, int tid, struct totals
 				" %*s %*s %*s %*s %*s %*s %" SCNu64,
 				&user, &system, &totals->started_ticks) != 3)
 		return NULL;
+	totals->last_cpu = parse_last_cpu(name_end);
 	if (!totals->run_ns)
 		totals->run_ns = (user + system) * (NS_PER_SECOND / TICKS_PER_SECOND);
 
@@ -133,6 +145,7 @@ static void report_growth(struct visit *visit, int tid, const char *name,
 		ARENA_PUSH(result->arena, result->consumers, result->consumer_count);
 	*consumer = visit->common;
 	consumer->tid = tid;
+	consumer->usual_cpu = after->last_cpu;
 	consumer->name = arena_strdup(result->arena, name);
 	consumer->cpu_seconds = figure_measured(fmin(seconds, result->seconds));
 	if (before->has_sleeps && after->has_sleeps)

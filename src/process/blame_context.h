@@ -115,10 +115,10 @@ static inline void charge_time_until(struct ledger *ledger, struct blame_cpu *cp
 
 	cpu->charged_until = time;
 	if (cpu->depth) {
-		ledger_charge_time(ledger, top_frame(cpu)->account, ns);
+		ledger_charge_time(ledger, top_frame(cpu)->account, cpu->number, ns);
 	} else if (cpu->task) {
 		ledger_task_state(ledger, cpu->task)->run_ns += ns;
-		ledger_charge_time(ledger, task_actor(ledger, cpu->task), ns);
+		ledger_charge_time(ledger, task_actor(ledger, cpu->task), cpu->number, ns);
 	}
 }
 

@@ -89,6 +89,7 @@ struct wakeup {
 
 /* Zeroed, it knows nothing. */
 struct blame_cpu {
+	int number; /* set by the host */
 	bool task_known;
 	int tid;
 	account_id task; /* ACCOUNT_NOBODY for the idle task */
@@ -128,7 +129,7 @@ void ledger_charge_wakeup(struct ledger *ledger, uint64_t time, account_id woke_
 			  account_id cause);
 void ledger_charge_activation(struct ledger *ledger, uint64_t time, account_id id);
 void ledger_charge_wake(struct ledger *ledger, account_id from, account_id to);
-void ledger_charge_time(struct ledger *ledger, account_id id, uint64_t ns);
+void ledger_charge_time(struct ledger *ledger, account_id id, int cpu, uint64_t ns);
 void ledger_charge_dirty_inode(struct ledger *ledger, account_id id);
 
 #endif

@@ -93,6 +93,7 @@ struct blame_cpu *ledger_cpu(struct ledger *ledger, int cpu)
 {
 	if (!ledger->cpus[cpu]) {
 		ledger->cpus[cpu] = xcalloc(1, sizeof(struct blame_cpu));
+		ledger->cpus[cpu]->number = cpu;
 		if (cpu >= ledger->cpu_limit)
 			ledger->cpu_limit = cpu + 1;
 	}
@@ -189,9 +190,22 @@ void ledger_charge_wake(struct ledger *ledger, account_id from, account_id to)
 	ledger_add_link(ledger, (struct link_ends){ from, to }, 1, 0);
 }
 
-void ledger_charge_time(struct ledger *ledger, account_id id, uint64_t ns)
+void totals_vote_for_cpu(struct totals *totals, int cpu, uint64_t ns)
+{
+	if (cpu == totals->usual_cpu) {
+		totals->lead_ns += ns;
+	} else if (ns <= totals->lead_ns) {
+		totals->lead_ns -= ns;
+	} else {
+		totals->usual_cpu = cpu;
+		totals->lead_ns = ns - totals->lead_ns;
+	}
+}
+
+void ledger_charge_time(struct ledger *ledger, account_id id, int cpu, uint64_t ns)
 {
 	ledger->accounts[id]->totals.cpu_ns += ns;
+	totals_vote_for_cpu(&ledger->accounts[id]->totals, cpu, ns);
 }
 
 void ledger_charge_dirty_inode(struct ledger *ledger, account_id id)

@@ -20,6 +20,8 @@ struct totals {
 	uint64_t activations;
 	uint64_t cpu_ns;
 	uint64_t dirtied_inodes;
+	int usual_cpu;
+	uint64_t lead_ns; /* of that CPU over the others */
 };
 
 /* A thread, or a row of exited ones. What a whole process shares is kept by its leader. */
@@ -118,6 +120,9 @@ void ledger_add_link(struct ledger *ledger, struct link_ends ends, uint64_t wake
 		     uint64_t wakeups);
 /* Empties the table of links, and hands them to the caller. */
 struct link *ledger_take_links(struct ledger *ledger);
+
+/* A majority vote: the CPU that had more than half of the time, if one did, ends up the usual. */
+void totals_vote_for_cpu(struct totals *totals, int cpu, uint64_t ns);
 
 /* Zeroes all totals. */
 void ledger_start_window(struct ledger *ledger, uint64_t time);

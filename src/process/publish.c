@@ -41,6 +41,7 @@ static struct consumer publish_account(struct arena *arena, const struct account
 			traced_figure(traced, EVENT_IDLE_EXIT, (double)totals->caused_wakeups),
 		.activations = figure_measured((double)totals->activations),
 		.cpu_seconds = figure_measured((double)totals->cpu_ns / NS_PER_SECOND),
+		.usual_cpu = totals->lead_ns ? figure_measured(totals->usual_cpu) : figure_absent(),
 		.period_seconds = rhythm_period(&account->rhythm),
 	};
 

@@ -79,6 +79,7 @@ static void fold_task(struct ledger *ledger, struct account *account)
 	sum->caused_wakeups += account->totals.caused_wakeups;
 	sum->activations += account->totals.activations;
 	sum->cpu_ns += account->totals.cpu_ns;
+	totals_vote_for_cpu(sum, account->totals.usual_cpu, account->totals.lead_ns);
 	sum->dirtied_inodes += account->totals.dirtied_inodes;
 	account->totals = (struct totals){ 0 };
 }
