@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/calibrate.h"
 #include "cli/run.h"
 #include "cli/run_tuning.h"
 #include "cli/say.h"
@@ -59,6 +60,10 @@ static int run_command(struct options *options, struct error *error)
 
 		return status == STATUS_DONE ? finish_output(error) : status;
 	}
+	case COMMAND_CALIBRATE:
+		return run_calibration(options, error);
+	case COMMAND_RESET_MODEL:
+		return reset_model(options, error);
 	case COMMAND_MEASURE:
 		break;
 	}

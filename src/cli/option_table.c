@@ -65,6 +65,8 @@ SIMPLE_SETTER(set_config, tuning.config = value)
 COMMAND_SETTER(set_auto_tune, COMMAND_AUTO_TUNE)
 COMMAND_SETTER(set_auto_tune_dump, COMMAND_AUTO_TUNE_DUMP)
 COMMAND_SETTER(set_undo, COMMAND_UNDO)
+COMMAND_SETTER(set_calibrate, COMMAND_CALIBRATE)
+COMMAND_SETTER(set_reset_model, COMMAND_RESET_MODEL)
 REPORT_SETTER(set_html, REPORT_HTML)
 REPORT_SETTER(set_markdown, REPORT_MARKDOWN)
 REPORT_SETTER(set_json, REPORT_JSON)
@@ -138,6 +140,10 @@ static const struct option_spec specs[] = {
 	  N_("read a captured /sys and /proc from DIR") },
 
 	{ .help = N_("Power") },
+	{ "calibrate", 'c', VALUE_NONE, NULL, set_calibrate,
+	  N_("learn this machine's power model; dims the screen") },
+	{ "reset-model", 0, VALUE_NONE, NULL, set_reset_model,
+	  N_("forget the power model") },
 	{ "sample", 's', VALUE_OPTIONAL, N_("SECONDS"), set_sample,
 	  N_("read the meters this often, not at their own pace") },
 	{ "extech", 0, VALUE_OPTIONAL, N_("DEVICE"), set_extech,

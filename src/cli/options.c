@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <string.h>
 
+#include "cli/calibrate.h"
 #include "cli/option_table.h"
 #include "util/i18n.h"
 
@@ -172,5 +173,7 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 		status = check_reports(options, error);
 	if (status == 0)
 		status = tuning_options_check(options, error);
+	if (status == 0)
+		status = check_calibration_options(options, error);
 	return status < 0 ? status : check_sysroot(options, error);
 }

@@ -11,8 +11,6 @@
 #define SHORTEST_STEP 3
 #define LONGEST_STEP 120
 #define LONGEST_SILENCE 90
-/* For a meter that did not follow the probe. */
-#define ASSUMED_LAG 60
 
 /* Of each kind, so that the model has room for them all. */
 #define MOST_TARGETS 12
@@ -119,7 +117,7 @@ static int time_meter(const struct step_plan *plan, const struct rig *rig, struc
 		status = add_readings(rig, &readings, REST_READINGS, error);
 	if (status >= 0)
 		status = rig->enter(rig->context, &load, error);
-	*gauge = (struct gauge){ ASSUMED_LAG, LONGEST_STEP };
+	*gauge = SLOW_GAUGE;
 	while (status >= 0 && readings.count < MAX_READINGS &&
 	       !readings_reveal_gauge(&readings, REST_READINGS, gauge))
 		status = add_reading(rig, &readings, error);

@@ -27,6 +27,8 @@ struct step {
 };
 
 #define DIMMED_LEVEL 0.1
+/* What is assumed of a meter that will not show how it behaves. */
+#define SLOW_GAUGE ((struct gauge){ .lag = 60, .enough = MAX_READINGS })
 
 /* What a machine has to step through. */
 struct equipment {

@@ -21,6 +21,8 @@
 #define PERIOD 0.4
 /* The analyzer is given this long to answer. */
 #define ANSWER_SECONDS 0.2
+/* Its last answer stands in for missing ones this long. */
+#define HOLD_SECONDS 2.0
 #define BLOCK_BYTES 5
 #define ANSWER_BYTES 20 /* four blocks, the last of which is watts */
 
@@ -31,6 +33,7 @@ struct extech_meter {
 	char *device;
 	int fd;
 	double asked_at;
+	double answered_at;
 	struct figure watts;
 };
 
@@ -125,7 +128,11 @@ static void read_extech(struct meter *base, const struct stretch *stretch)
 		const double watts = strtod(text, NULL);
 
 		meter->asked_at = stretch->end;
-		meter->watts = status == 0 && watts >= 0 ? figure_measured(watts) : figure_absent();
+		if (status == 0)
+			meter->answered_at = stretch->end;
+		if (status != -ENODATA || stretch->end - meter->answered_at > HOLD_SECONDS)
+			meter->watts = status == 0 && watts >= 0 ? figure_measured(watts)
+								 : figure_absent();
 	}
 	if (figure_present(meter->watts))
 		tally_add(&meter->tally, meter->watts, stretch->seconds);

@@ -153,11 +153,7 @@ void activity_of_result(struct activity *activity, const struct result *result)
 		add_cpu(activity, &result->cpus[i], result->seconds);
 	add_figure(activity, POWER_INPUT_WAKEUPS,
 		   figure_per(result->wakeups, result->seconds * 1000));
-
-	const struct figure packages = rapl_watts(&result->power, POWER_SCOPE_PACKAGE);
-	if (figure_present(packages))
-		add_figure(activity, POWER_INPUT_RAPL,
-			   figure_add(packages, rapl_watts(&result->power, POWER_SCOPE_MEMORY)));
+	add_figure(activity, POWER_INPUT_RAPL, rapl_processor_watts(&result->power));
 	for (size_t i = 0; i < result->device_count; i++)
 		add_device(activity, result->arena, &result->devices[i]);
 }

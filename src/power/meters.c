@@ -138,6 +138,15 @@ struct figure rapl_watts(const struct power_result *power, enum power_scope scop
 	return sum_domains(power, POWER_SOURCE_RAPL, scope);
 }
 
+struct figure rapl_processor_watts(const struct power_result *power)
+{
+	const struct figure packages = rapl_watts(power, POWER_SCOPE_PACKAGE);
+
+	return figure_present(packages)
+		       ? figure_add(packages, rapl_watts(power, POWER_SCOPE_MEMORY))
+		       : packages;
+}
+
 static void choose_total(struct power_result *power)
 {
 	static const struct {

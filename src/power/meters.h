@@ -41,5 +41,7 @@ void meters_finish(struct meters *meters, uint64_t now, struct result *result);
 
 /* The sum of the RAPL domains of that scope; absent if one of them has dropped out. */
 struct figure rapl_watts(const struct power_result *power, enum power_scope scope);
+/* The packages, and their memory where that is counted. */
+struct figure rapl_processor_watts(const struct power_result *power);
 
 #endif

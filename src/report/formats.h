@@ -14,4 +14,7 @@ renderer render_html;
 renderer render_markdown;
 renderer render_json;
 
+/* One page by itself. */
+void render_text_page(FILE *out, const struct page *page);
+
 #endif

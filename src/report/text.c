@@ -195,14 +195,26 @@ static void write_page(struct writer *writer, const struct page *page, const cha
 	}
 }
 
+static struct writer new_writer(FILE *out, struct arena *arena)
+{
+	return (struct writer){
+		.out = out,
+		.arena = arena,
+		.ascii = strcmp(nl_langinfo(CODESET), "UTF-8") != 0,
+	};
+}
+
+void render_text_page(FILE *out, const struct page *page)
+{
+	struct writer writer = new_writer(out, page->arena);
+
+	write_page(&writer, page, page->title);
+}
+
 void render_text(FILE *out, const struct view *view)
 {
 	const struct outline outline = build_outline(view);
-	struct writer writer = {
-		.out = out,
-		.arena = view->arena,
-		.ascii = strcmp(nl_langinfo(CODESET), "UTF-8") != 0,
-	};
+	struct writer writer = new_writer(out, view->arena);
 
 	write_page(&writer, outline.summary,
 		   arena_printf(view->arena, "%s: %s", PACKAGE_STRING, outline.summary->title));

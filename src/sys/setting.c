@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "sys/bluetooth.h"
 #include "sys/netlink.h"
@@ -59,8 +60,27 @@ int setting_read(struct sysroot *root, struct setting setting, char value[SETTIN
 	return 0;
 }
 
+/* cpufreq applies a new limit from a work item, and reads back the old one until then. */
+static int write_frequency_limit(struct sysroot *root, const char *path, const char *value)
+{
+	char before[SETTING_VALUE_SIZE];
+	char now[SETTING_VALUE_SIZE];
+
+	sysroot_read(root, before, sizeof(before), "%s", path);
+	const int status = sysroot_write(root, value, "%s", path);
+	for (int tries = 0; status == 0 && tries < 200; tries++) {
+		if (sysroot_read(root, now, sizeof(now), "%s", path) < 0 ||
+		    strcmp(now, value) == 0 || strcmp(now, before) != 0)
+			break;
+		usleep(5000);
+	}
+	return status;
+}
+
 int setting_write(struct sysroot *root, struct setting setting, const char *value)
 {
+	if (setting.kind == SETTING_FILE && strstr(setting.target, "/scaling_max_freq"))
+		return write_frequency_limit(root, setting.target, value);
 	if (setting.kind == SETTING_FILE)
 		return sysroot_write(root, value, "%s", setting.target);
 	return sysroot_is_live(root) ? accesses[setting.kind].set(index_of(setting), value)

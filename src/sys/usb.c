@@ -36,3 +36,36 @@ const char *usb_device_name(struct sysroot *root, struct arena *arena, const cha
 	return arena_printf(arena, "%s%s%s:%s", maker, *maker ? " " : "", vendor,
 			    attribute(root, arena, entry, "idProduct"));
 }
+
+static bool is_input_interface(struct sysroot *root, struct arena *arena, const char *entry)
+{
+	static const char *const classes[] = {
+		"03:", /* human interface */
+		"e0:01:01", /* Bluetooth, which carries keyboards and mice */
+		"ff:5d:", /* Xbox 360 controllers */
+		"ff:47:d0", /* later Xbox controllers */
+	};
+	const char *class_code =
+		arena_printf(arena, "%s:%s:%s", attribute(root, arena, entry, "bInterfaceClass"),
+			     attribute(root, arena, entry, "bInterfaceSubClass"),
+			     attribute(root, arena, entry, "bInterfaceProtocol"));
+
+	for (size_t i = 0; i < COUNT_OF(classes); i++) {
+		if (text_starts_with(class_code, classes[i]))
+			return true;
+	}
+	return false;
+}
+
+bool usb_is_input(struct sysroot *root, struct arena *arena, const char *entry)
+{
+	const struct name_list all = sysroot_list(root, arena, "/sys/bus/usb/devices");
+	const char *prefix = arena_printf(arena, "%s:", entry);
+
+	for (size_t i = 0; i < all.count; i++) {
+		if (text_starts_with(all.names[i], prefix) &&
+		    is_input_interface(root, arena, all.names[i]))
+			return true;
+	}
+	return false;
+}

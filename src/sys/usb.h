@@ -11,4 +11,7 @@ bool usb_is_device(const char *entry);
 /* The maker and product, as raw bytes; failing those "vendor:product", or else `entry`. */
 const char *usb_device_name(struct sysroot *root, struct arena *arena, const char *entry);
 
+/* Whether any of its interfaces is an input device, or may carry one. */
+bool usb_is_input(struct sysroot *root, struct arena *arena, const char *entry);
+
 #endif

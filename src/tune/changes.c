@@ -111,7 +111,9 @@ int changes_make(struct change_scope *scope, struct change *changes, size_t coun
 		if (change->outcome != CHANGE_DONE)
 			continue;
 		write_and_check(scope, change);
-		if (change->found)
+		/* A write that seems ignored may yet take effect, and a temporary one must not
+		 * stay. */
+		if (change->found && !(scope->temporary && change->outcome == CHANGE_IGNORED))
 			entry->after = change->found;
 		entry++;
 	}

@@ -227,7 +227,18 @@ static int change_status(const struct change *change, struct error *error)
 int journal_set_temporary(struct journal *journal, const char *path, const char *value,
 			  struct error *error)
 {
-	struct change change = { .id = path, .setting = { SETTING_FILE, path }, .value = value };
+	return journal_assign_temporary(journal, (struct setting){ SETTING_FILE, path }, value,
+					error);
+}
+
+int journal_assign_temporary(struct journal *journal, struct setting setting, const char *value,
+			     struct error *error)
+{
+	struct change change = { .id = setting.kind == SETTING_FILE
+					       ? setting.target
+					       : setting_kind_key(setting.kind),
+				 .setting = setting,
+				 .value = value };
 	int status = journal->owner_lock < 0 ? journal_begin_temporary(journal, error) : 0;
 
 	if (status < 0)

@@ -63,6 +63,9 @@ int journal_begin_temporary(struct journal *journal, struct error *error);
 /* Changes a file under /sys. An error if the write fails or has no effect. */
 int journal_set_temporary(struct journal *journal, const char *path, const char *value,
 			  struct error *error);
+/* Likewise, for a setting of any kind. */
+int journal_assign_temporary(struct journal *journal, struct setting setting, const char *value,
+			     struct error *error);
 /* Puts every first value back, whatever has been set since. An error if one would not go back. */
 int journal_end_temporary(struct journal *journal, struct error *error);
 

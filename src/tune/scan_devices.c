@@ -117,40 +117,6 @@ static void visit_scsi_host(struct scan *scan, const char *name, const char *pat
 		knob->device_ids = device_ids(scan, path);
 }
 
-static bool is_input_interface(const struct scan *scan, const char *path)
-{
-	static const char *const classes[] = {
-		"03:", /* human interface */
-		"e0:01:01", /* Bluetooth, which carries keyboards and mice */
-		"ff:5d:", /* Xbox 360 controllers */
-		"ff:47:d0", /* later Xbox controllers */
-	};
-	const char *class_code =
-		arena_printf(scan->arena, "%s:%s:%s", attribute(scan, path, "bInterfaceClass"),
-			     attribute(scan, path, "bInterfaceSubClass"),
-			     attribute(scan, path, "bInterfaceProtocol"));
-
-	for (size_t i = 0; i < COUNT_OF(classes); i++) {
-		if (text_starts_with(class_code, classes[i]))
-			return true;
-	}
-	return false;
-}
-
-static bool is_usb_input(const struct scan *scan, const char *name)
-{
-	const struct name_list all = sysroot_list(scan->root, scan->arena, "/sys/bus/usb/devices");
-	const char *prefix = arena_printf(scan->arena, "%s:", name);
-
-	for (size_t i = 0; i < all.count; i++) {
-		if (text_starts_with(all.names[i], prefix) &&
-		    is_input_interface(scan, arena_printf(scan->arena, "/sys/bus/usb/devices/%s",
-							  all.names[i])))
-			return true;
-	}
-	return false;
-}
-
 static void visit_usb(struct scan *scan, const char *name, const char *path)
 {
 	if (!usb_is_device(name))
@@ -164,7 +130,7 @@ static void visit_usb(struct scan *scan, const char *name, const char *path)
 		return;
 	knob->subject = arena_printf(scan->arena, "%s (%s)",
 				     usb_device_name(scan->root, scan->arena, name), name);
-	if (is_usb_input(scan, name))
+	if (usb_is_input(scan->root, scan->arena, name))
 		knob->caution = TUNABLE_INPUT;
 }
 

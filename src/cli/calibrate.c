@@ -1,0 +1,221 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/calibrate.h"
+
+#include <errno.h>
+#include <math.h>
+
+#include "cli/run.h"
+#include "cli/say.h"
+#include "measure/calibrator.h"
+#include "measure/stage.h"
+#include "power/store.h"
+#include "report/formats.h"
+#include "util/i18n.h"
+#include "view/power.h"
+
+/* The window that the reports show, with the new model at work. */
+#define REPORT_SECONDS 2.0
+
+struct console {
+	struct loop loop;
+	struct arena *arena;
+	bool quiet;
+	bool left_changed;
+	const struct step_plan *plan;
+	const struct survey *survey;
+};
+
+static bool wait_until(void *context, uint64_t deadline)
+{
+	struct console *console = context;
+	enum loop_wakeup wakeup;
+
+	do
+		wakeup = loop_wait(&console->loop, NULL, deadline, -1);
+	while (wakeup != LOOP_DEADLINE && wakeup != LOOP_STOP);
+	return wakeup == LOOP_DEADLINE;
+}
+
+static const char *describe_step(const struct console *console, const struct step *step)
+{
+	const struct target *target = step_target(console->survey, step);
+	struct arena *arena = console->arena;
+
+	switch (step->kind) {
+	case STEP_CPU:
+		if (step->level < 1)
+			return arena_printf(
+				arena,
+				P_("%u busy CPU, held to %.0f%% of its frequency range",
+				   "%u busy CPUs, held to %.0f%% of their frequency range",
+				   step->threads),
+				step->threads, step->level * 100);
+		return arena_printf(arena, P_("%u busy CPU", "%u busy CPUs", step->threads),
+				    step->threads);
+	case STEP_WAKEUPS:
+		return arena_printf(arena, _("%.0f wakeups a second"), step->level);
+	case STEP_BACKLIGHT:
+		return arena_printf(arena, _("backlight at %.0f%%"), step->level * 100);
+	case STEP_DISK:
+		return arena_printf(arena, _("reading from %s"), target->name);
+	case STEP_RADIO:
+		return arena_printf(arena, _("radio %s off"), target->name);
+	case STEP_USB:
+		return arena_printf(arena, _("suspending or waking %s"), target->name);
+	default:
+		return _("idle");
+	}
+}
+
+static double minutes(const struct console *console, struct gauge gauge)
+{
+	return ceil(calibration_seconds(console->plan, &gauge) / 60);
+}
+
+static void tell_note(void *context, struct phrase note)
+{
+	say("%s", phrase_text(((struct console *)context)->arena, note));
+}
+
+static void tell_plan(void *context, const struct step_plan *plan, const struct survey *survey,
+		      const struct power_result *meter)
+{
+	struct console *console = context;
+
+	console->plan = plan;
+	console->survey = survey;
+	if (console->quiet)
+		return;
+	say(_("calibrating against: %s (%s). The plan:"), power_source_title(meter->source),
+	    power_scope_title(meter->scope));
+	for (size_t i = 0; i < plan->count; i++)
+		say("%4zu. %s", i + 1, describe_step(console, &plan->steps[i]));
+	for (size_t i = 0; i < survey->spared.count; i++)
+		say(_("leaving %s alone: %s"), survey->spared.items[i].name,
+		    _(survey->spared.items[i].why_spared));
+	say(_("the screen will dim and radios will drop; do not use the machine meanwhile. Ctrl-C puts everything back."));
+	if (meter->source != POWER_SOURCE_RAPL)
+		say(_("expect from %.0f minutes with a quick meter to %.0f with a slow one; timing this one first"),
+		    minutes(console, (struct gauge){ .lag = 1 }) + 1, minutes(console, SLOW_GAUGE));
+}
+
+static void tell_gauge(void *context, const struct gauge *gauge)
+{
+	const struct console *console = context;
+
+	if (!console->quiet)
+		say(_("the meter follows a change within %.0f s; about %.0f min to go"),
+		    (double)gauge->lag * READING_SECONDS, minutes(console, *gauge));
+}
+
+static void tell_step(void *context, size_t index, double watts, const char *refusal)
+{
+	const struct console *console = context;
+	const char *title = describe_step(console, &console->plan->steps[index]);
+
+	if (refusal)
+		say(_("step %zu of %zu, %s: skipped: %s"), index + 1, console->plan->count, title,
+		    refusal);
+	else if (!console->quiet)
+		say(_("step %zu of %zu, %s: %.2f W"), index + 1, console->plan->count, title,
+		    watts);
+}
+
+static void tell_strike(void *context, const char *failure)
+{
+	struct console *console = context;
+
+	console->left_changed = failure != NULL;
+	if (failure)
+		say("%s", failure);
+	else if (!console->quiet)
+		say(_("every setting is back as it was"));
+}
+
+/* Now, and not after an hour's work. */
+static int try_reports(const struct options *options, struct error *error)
+{
+	for (enum report_format format = 0; format < REPORT_FORMAT_COUNT; format++) {
+		const struct report_options wish = { .format = format,
+						     .path = options->reports[format].path };
+
+		if (!options->reports[format].wanted)
+			continue;
+		struct report *report = report_open(&wish, error);
+		if (!report)
+			return -EIO;
+		report_close(report);
+	}
+	return 0;
+}
+
+static void print_model(const struct options *options, struct arena *arena,
+			const struct power_model_result *model)
+{
+	struct page page = { .arena = arena, .key = "calibration", .title = _("Calibration") };
+	FILE *out = stdout;
+
+	for (enum report_format format = 0; format < REPORT_FORMAT_COUNT; format++) {
+		if (report_goes_to_stdout(options, format))
+			out = stderr;
+	}
+	if (out == stderr && options->quiet)
+		return;
+	add_power_model(&page, model);
+	render_text_page(out, &page);
+	fflush(out);
+}
+
+int run_calibration(const struct options *options, struct error *error)
+{
+	struct console console = { .quiet = options->quiet };
+	const struct calibration_host host = { &console,   wait_until, tell_note,  tell_plan,
+					       tell_gauge, tell_step,  tell_strike };
+	struct options reporting = *options;
+	struct power_model_result model;
+	int status = try_reports(options, error);
+
+	if (status == 0)
+		status = loop_open(&console.loop, error);
+	if (status < 0)
+		return status;
+	console.arena = arena_new();
+	status = calibrate(&options->session.instruments, &host, console.arena, &model, error);
+	if (status == 0)
+		print_model(options, console.arena, &model);
+	if (status == 0 && options_want_reports(options)) {
+		reporting.seconds = options->seconds > 0 ? options->seconds : REPORT_SECONDS;
+		status = run_reports(&reporting, &console.loop, error);
+	}
+	arena_free(console.arena);
+	loop_close(&console.loop);
+	return status == 0 && console.left_changed ? STATUS_FAILED : status;
+}
+
+int reset_model(const struct options *options, struct error *error)
+{
+	struct model_store *store =
+		model_store_new(NULL, options->session.instruments.state_directory);
+	const int status = model_store_remove(store, error);
+
+	if (status >= 0 && !options->quiet)
+		say(status ? _("removed %s") : _("there is no model at %s"),
+		    model_store_path(store));
+	model_store_free(store);
+	return status < 0 ? status : STATUS_DONE;
+}
+
+int check_calibration_options(const struct options *options, struct error *error)
+{
+	if (options->command != COMMAND_CALIBRATE && options->command != COMMAND_RESET_MODEL)
+		return 0;
+	if (options->session.sysroot)
+		return error_set(
+			error, EINVAL,
+			_("the model of a captured tree cannot be changed; leave out --sysroot"));
+	if (options->workload)
+		return error_set(
+			error, EINVAL,
+			_("a workload is measured in a run of its own; leave out --workload"));
+	return 0;
+}

@@ -1,0 +1,251 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "measure/survey.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <net/if.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "measure/login_link.h"
+#include "sys/usb.h"
+#include "util/i18n.h"
+#include "util/text.h"
+
+#define INTERFACES "/sys/class/net"
+#define POLICIES "/sys/devices/system/cpu/cpufreq"
+#define USB_DEVICES "/sys/bus/usb/devices"
+
+struct surveyor {
+	struct survey *survey;
+	struct sysroot *root;
+	struct arena *arena;
+	struct login_link login;
+	struct name_list interfaces;
+};
+
+static void assign(struct arena *arena, struct assignments *list, const char *directory,
+		   const char *file, const char *value)
+{
+	*ARENA_PUSH(arena, list->items, list->count) = (struct assignment){
+		{ SETTING_FILE, arena_printf(arena, "%s/%s", directory, file) }, value
+	};
+}
+
+static void file_target(const struct surveyor *surveyor, struct targets *list,
+			const struct target *target)
+{
+	if (target->why_spared)
+		list = &surveyor->survey->spared;
+	*ARENA_PUSH(surveyor->arena, list->items, list->count) = *target;
+}
+
+/* A blocked radio takes its interfaces down, and they would stay down after it. */
+static void prepare_wifi(const struct surveyor *surveyor, const char *phy, struct target *target)
+{
+	for (size_t i = 0; i < surveyor->interfaces.count; i++) {
+		const char *directory = arena_printf(surveyor->arena, INTERFACES "/%s",
+						     surveyor->interfaces.names[i]);
+		uint64_t flags = 0;
+		char name[64];
+
+		sysroot_read(surveyor->root, name, sizeof(name), "%s/phy80211/name", directory);
+		if (strcmp(name, phy) != 0)
+			continue;
+		sysroot_u64(surveyor->root, &flags, "%s/flags", directory);
+		if (!(flags & IFF_UP))
+			continue;
+		if (login_link_may_be(surveyor->login, surveyor->interfaces.names[i]))
+			target->why_spared = N_("it may carry this SSH login");
+		assign(surveyor->arena, &target->toggle, directory, "flags",
+		       arena_printf(surveyor->arena, "0x%" PRIx64, flags & ~(uint64_t)IFF_UP));
+	}
+}
+
+static void prepare_bluetooth(const struct surveyor *surveyor, const char *adapter,
+			      struct target *target)
+{
+	struct arena *arena = surveyor->arena;
+	const struct name_list children =
+		sysroot_list(surveyor->root, arena, "/sys/class/bluetooth/%s", adapter);
+
+	/* Each connection is a child, named like hci0:256. */
+	for (size_t i = 0; i < children.count; i++) {
+		if (text_starts_with(children.names[i], adapter))
+			target->why_spared = N_("a keyboard or mouse may be connected to it");
+	}
+	*ARENA_PUSH(arena, target->toggle.items, target->toggle.count) =
+		(struct assignment){ { SETTING_BLUETOOTH, adapter + strlen("hci") }, "down" };
+}
+
+/* One that is blocked stays so: the user may be on a plane. */
+static void add_radio(const struct surveyor *surveyor, const char *entry,
+		      const struct device_result *device)
+{
+	const char *directory = arena_printf(surveyor->arena, "/sys/class/rfkill/%s", entry);
+	const char *name = sysroot_text(surveyor->root, surveyor->arena, "%s/name", directory);
+	struct target target = { .name = arena_strdup(surveyor->arena, device->name) };
+
+	if (!name || device->state != DEVICE_STATE_ON)
+		return;
+	if (sysroot_exists(surveyor->root, "/sys/class/ieee80211/%s", name))
+		prepare_wifi(surveyor, name, &target);
+	else if (text_starts_with(name, "hci"))
+		prepare_bluetooth(surveyor, name, &target);
+	else
+		target.why_spared = N_("this switch may cut off other devices");
+	assign(surveyor->arena, &target.toggle, directory, "soft", "1");
+	file_target(surveyor, &surveyor->survey->radios, &target);
+}
+
+static bool usb_carries_login(const struct surveyor *surveyor, const char *entry)
+{
+	const char *inside = arena_printf(surveyor->arena, "/%s/", entry);
+
+	for (size_t i = 0; i < surveyor->interfaces.count; i++) {
+		const char *interface = surveyor->interfaces.names[i];
+		const char *path =
+			sysroot_link(surveyor->root, surveyor->arena, INTERFACES "/%s", interface);
+
+		if (path && strstr(path, inside) && login_link_may_be(surveyor->login, interface))
+			return true;
+	}
+	return false;
+}
+
+static void add_usb_device(const struct surveyor *surveyor, const char *entry,
+			   const struct device_result *device)
+{
+	const char *directory = arena_printf(surveyor->arena, USB_DEVICES "/%s", entry);
+	struct target target = { .name = arena_printf(surveyor->arena, "%s (%s)", device->name,
+						      entry) };
+	uint64_t ports = 0;
+
+	/* A hub sleeps when all behind it do. */
+	sysroot_u64(surveyor->root, &ports, "%s/maxchild", directory);
+	if (ports)
+		return;
+	if (usb_is_input(surveyor->root, surveyor->arena, entry))
+		target.why_spared = N_("it is an input device, or may carry one");
+	else if (usb_carries_login(surveyor, entry))
+		target.why_spared = N_("it may carry this SSH login");
+	if (device->state == DEVICE_STATE_ASLEEP) {
+		assign(surveyor->arena, &target.toggle, directory, "power/control", "on");
+	} else {
+		assign(surveyor->arena, &target.toggle, directory, "power/autosuspend_delay_ms",
+		       "0");
+		assign(surveyor->arena, &target.toggle, directory, "power/control", "auto");
+	}
+	file_target(surveyor, &surveyor->survey->usb_devices, &target);
+}
+
+static void add_device(const struct surveyor *surveyor, const struct device_result *device)
+{
+	struct survey *survey = surveyor->survey;
+	struct arena *arena = surveyor->arena;
+	const char *colon = strchr(device->id, ':');
+	const char *entry = colon ? colon + 1 : device->id;
+
+	if (device->kind == DEVICE_RADIO)
+		add_radio(surveyor, entry, device);
+	else if (device->kind == DEVICE_USB)
+		add_usb_device(surveyor, entry, device);
+	/* An external monitor does not draw on this machine. */
+	else if (device->kind == DEVICE_BACKLIGHT && !strstr(entry, "ddcci"))
+		*ARENA_PUSH(arena, survey->backlights.names, survey->backlights.count) =
+			arena_printf(arena, "/sys/class/backlight/%s", entry);
+	else if ((device->kind == DEVICE_SATA || device->kind == DEVICE_NVME) &&
+		 !text_starts_with(entry, "sr"))
+		file_target(surveyor, &survey->disks,
+			    &(struct target){ .name = arena_strdup(arena, device->name),
+					      .node = arena_printf(arena, "/dev/%s", entry) });
+}
+
+void survey_machine(struct survey *survey, struct sysroot *root, struct arena *arena,
+		    const struct result *result)
+{
+	const struct surveyor surveyor = { survey, root, arena, find_login_link(root, arena),
+					   sysroot_list(root, arena, INTERFACES) };
+	const struct name_list policies = sysroot_list(root, arena, POLICIES);
+
+	*survey = (struct survey){ 0 };
+	for (size_t i = 0; i < result->cpu_count; i++)
+		cpuset_add(&survey->cpus, result->cpus[i].cpu);
+	for (size_t i = 0; i < result->device_count; i++)
+		add_device(&surveyor, &result->devices[i]);
+	for (size_t i = 0; i < policies.count; i++) {
+		char *directory = arena_printf(arena, POLICIES "/%s", policies.names[i]);
+		uint64_t khz;
+
+		if (sysroot_u64(root, &khz, "%s/scaling_max_freq", directory) == 0)
+			*ARENA_PUSH(arena, survey->policies.names, survey->policies.count) =
+				directory;
+	}
+}
+
+struct equipment survey_equipment(const struct survey *survey)
+{
+	return (struct equipment){
+		.cpus = (unsigned)cpuset_count(&survey->cpus),
+		.sets_frequency = survey->policies.count > 0,
+		.has_backlight = survey->backlights.count > 0,
+		.disks = survey->disks.count,
+		.radios = survey->radios.count,
+		.usb_devices = survey->usb_devices.count,
+	};
+}
+
+struct assignments survey_brightness(const struct survey *survey, struct sysroot *root,
+				     struct arena *arena, double level)
+{
+	struct assignments list = { 0 };
+
+	for (size_t i = 0; i < survey->backlights.count; i++) {
+		uint64_t full;
+
+		/* At 0 some panels go dark, and the progress could not be read. */
+		if (sysroot_u64(root, &full, "%s/max_brightness", survey->backlights.names[i]) == 0)
+			assign(arena, &list, survey->backlights.names[i], "brightness",
+			       arena_printf(arena, "%.0f", fmax(round((double)full * level), 1)));
+	}
+	return list;
+}
+
+/* Drivers with no table of frequencies take whole steps of 100 MHz. */
+static double nearest_step(const char *table, double khz)
+{
+	double best = 0;
+
+	for (char *end; table; table = end) {
+		const double step = strtod(table, &end);
+
+		if (end == table)
+			break;
+		if (best == 0 || fabs(step - khz) < fabs(best - khz))
+			best = step;
+	}
+	return best > 0 ? best : ceil(khz / 1e5) * 1e5;
+}
+
+struct assignments survey_frequency_cap(const struct survey *survey, struct sysroot *root,
+					struct arena *arena, double level)
+{
+	struct assignments list = { 0 };
+
+	for (size_t i = 0; i < survey->policies.count; i++) {
+		const char *policy = survey->policies.names[i];
+		uint64_t low;
+		uint64_t high;
+
+		if (sysroot_u64(root, &low, "%s/scaling_min_freq", policy) < 0 ||
+		    sysroot_u64(root, &high, "%s/scaling_max_freq", policy) < 0 || high <= low)
+			continue;
+		assign(arena, &list, policy, "scaling_max_freq",
+		       arena_printf(arena, "%.0f",
+				    nearest_step(sysroot_text(root, arena,
+							      "%s/scaling_available_frequencies",
+							      policy),
+						 (double)low + (double)(high - low) * level)));
+	}
+	return list;
+}
