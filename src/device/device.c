@@ -42,14 +42,18 @@ bool file_says(struct sysroot *root, const char *directory, const char *file, co
 enum device_state read_runtime_state(struct sysroot *root, const char *directory)
 {
 	char status[32];
+	int64_t delay_ms = 0;
 
 	sysroot_read(root, status, sizeof(status), "%s/power/runtime_status", directory);
 	if (strcmp(status, "suspended") == 0 || strcmp(status, "suspending") == 0)
 		return DEVICE_STATE_ASLEEP;
 	if (strcmp(status, "active") != 0 && strcmp(status, "resuming") != 0)
 		return DEVICE_STATE_UNKNOWN;
-	return file_says(root, directory, "power/control", "on") ? DEVICE_STATE_ALWAYS_ON
-								 : DEVICE_STATE_AWAKE;
+	if (file_says(root, directory, "power/control", "on"))
+		return DEVICE_STATE_ALWAYS_ON;
+	/* A negative delay forbids autosuspend too; usbcore.autosuspend=-1 sets one. */
+	sysroot_i64(root, &delay_ms, "%s/power/autosuspend_delay_ms", directory);
+	return delay_ms < 0 ? DEVICE_STATE_ALWAYS_ON : DEVICE_STATE_AWAKE;
 }
 
 void sample_runtime_pm(struct device *device, const struct sampling *sampling,

@@ -15,6 +15,7 @@
 #define URGENT_CREDIT 2048
 #define MOST_AT_ONCE 4096 /* and, after a long window, that many for each of its seconds */
 #define COST_OF_A_PROCESS 4
+#define MOST_WAITING 8192
 /* New descriptors take the lowest free number, so a server's thousands of sockets come last. */
 #define MOST_PER_PROCESS 1024
 
@@ -200,25 +201,32 @@ static bool mark_consumers(struct open_files *files, const struct result *result
 	return told;
 }
 
-/* On a machine that starts processes faster than the budget allows, most die while they wait. */
-static bool is_worth_keeping(const struct open_files *files, const struct process *process,
-			     uint64_t now)
+/* Where processes start faster than they can be walked, those that have gone quiet lose out. */
+static void weed_out(struct open_files *files, struct arena *scratch, uint64_t now)
 {
-	if (process->held_count || now < process->rests_until)
-		return true;
-	return process->waiting && (HASH_COUNT(files->processes) < FIRST_CREDIT || process->ran);
+	const bool overflowing = HASH_COUNT(files->processes) > MOST_WAITING;
+	struct process *process = files->processes;
+
+	HASH_CLEAR(hh, files->processes);
+	for (struct process *next; process; process = next) {
+		const bool waits = process->waiting && (process->ran || !overflowing);
+
+		next = process->hh.next;
+		drop_closed(files->root, scratch, process);
+		if (waits || process->held_count || now < process->rests_until)
+			HASH_ADD_INT(files->processes, pid, process);
+		else
+			free_process(process);
+	}
 }
 
 void open_files_update(struct open_files *files, const struct sampling *sampling,
 		       const struct result *result, bool urgent)
 {
 	struct arena *scratch = arena_new();
-	struct process *process;
-	struct process *next;
 
-	HASH_ITER(hh, files->processes, process, next) {
+	for (struct process *process = files->processes; process; process = process->hh.next)
 		process->cpu_seconds = 0;
-	}
 	if (!mark_consumers(files, result))
 		mark_all_as_run(files, scratch);
 
@@ -232,14 +240,7 @@ void open_files_update(struct open_files *files, const struct sampling *sampling
 	}
 	walk_waiting(files, sampling->now, MOST_AT_ONCE * fmax(sampling->seconds, 1), urgent);
 
-	HASH_ITER(hh, files->processes, process, next) {
-		if (is_worth_keeping(files, process, sampling->now)) {
-			drop_closed(files->root, scratch, process);
-		} else {
-			HASH_DEL(files->processes, process);
-			free_process(process);
-		}
-	}
+	weed_out(files, scratch, sampling->now);
 	arena_free(scratch);
 }
 

@@ -72,19 +72,20 @@ class Devices(DeviceCase):
         self.assertNear(disk["operations_per_second"] * window["seconds"], 200, 0.01)
 
     def test_devices_come_and_go(self):
-        disable = Path("/sys/bus/usb/devices/1-0:1.0/usb1-port2/disable")
-        self.addCleanup(wait_until, (MOUSE / "1-2:1.0/driver").exists, "the mouse")
-        self.addCleanup(disable.write_text, "0")
+        interface = Path("/sys/class/net/eth1")
+        card = (interface / "device").resolve()
+        driver = (card / "driver").resolve()
+        self.addCleanup(lambda: interface.exists() or (driver / "bind").write_text(card.name))
         waketop = self.start(self.command("--json=-", "-t", 0.3, "-i", 200), stdout=subprocess.PIPE)
 
-        def has_mouse():
-            return "usb:1-2" in by_id(json.loads(waketop.stdout.readline()))
+        def is_listed():
+            return "net:eth1" in by_id(json.loads(waketop.stdout.readline()))
 
-        self.assertTrue(has_mouse())
-        disable.write_text("1")
-        wait_until(lambda: not has_mouse(), "the mouse to go")
-        disable.write_text("0")
-        wait_until(has_mouse, "the mouse to return")
+        self.assertTrue(is_listed())
+        (driver / "unbind").write_text(card.name)
+        wait_until(lambda: not is_listed(), "the interface to go")
+        (driver / "bind").write_text(card.name)
+        wait_until(is_listed, "the interface to return")
 
 
 class LeavesNoTrace(DeviceCase):

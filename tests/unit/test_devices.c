@@ -56,6 +56,10 @@ static void time_awake_adds_up_across_windows(void **state)
 	put_runtime_pm(bench, CAMERA, "active", "auto", 7999, 5001);
 	finish(bench, 2, NULL);
 	assert_near(get(bench, "usb:1-2")->awake_for_seconds, 0, 0);
+	assert_int_equal(get(bench, "usb:1-2")->state, DEVICE_STATE_AWAKE);
+	put_files(bench, CAMERA, "power/autosuspend_delay_ms=-1000");
+	finish(bench, 2, NULL);
+	assert_int_equal(get(bench, "usb:1-2")->state, DEVICE_STATE_ALWAYS_ON);
 }
 
 static void devices_come_and_go(void **state)
