@@ -201,9 +201,13 @@ static inline void blame_catch_up(struct ledger *ledger, struct blame_cpu *cpu,
 	drop_finished_frames(cpu, event);
 	/* Where a switch went unseen, nobody knows whose the time was. */
 	if (tid >= 0 && (!cpu->task_known || tid != cpu->tid)) {
-		set_current_task(ledger, cpu, tid);
-		if (event->time > cpu->charged_until)
+		if (event->time > cpu->charged_until) {
+			if (cpu->task)
+				ledger_charge_time(ledger, ACCOUNT_UNKNOWN,
+						   event->time - cpu->charged_until);
 			cpu->charged_until = event->time;
+		}
+		set_current_task(ledger, cpu, tid);
 	}
 	charge_time_until(ledger, cpu, event->time);
 }

@@ -55,8 +55,11 @@ static struct consumer publish_account(struct arena *arena, const struct account
 		consumer.name = arena_strdup(arena, account->handler.name);
 		consumer.irq = account->handler.irq;
 	}
-	if (account->kind == CONSUMER_UNKNOWN)
-		consumer.activations = consumer.cpu_seconds = figure_absent();
+	if (account->kind == CONSUMER_UNKNOWN) {
+		consumer.activations = figure_absent();
+		consumer.cpu_seconds =
+			traced_figure(traced, EVENT_SWITCH, consumer.cpu_seconds.value);
+	}
 	if (account_is_task(account) || account->kind == CONSUMER_WORK || totals->dirtied_inodes)
 		consumer.dirtied_inodes =
 			traced_figure(traced, EVENT_DIRTY_INODE, (double)totals->dirtied_inodes);

@@ -344,6 +344,20 @@ TEST(time_in_a_gap_is_nobodys)
 	story_free(story);
 }
 
+TEST(time_before_an_unseen_switch_is_shown_as_unknown)
+{
+	struct story *story = story_new();
+
+	wake_by_own_timer(story, 0, 7, "hrtimer_wakeup");
+	story_wait(story, 300);
+	story->tids[0] = 0;
+	story_sleep(story);
+	story_finish(story);
+	assert_near(story_find(story, "t7").cpu_seconds.value, 0, 0);
+	assert_near(story_find(story, "unknown").cpu_seconds.value, 300e-6, 1e-12);
+	story_free(story);
+}
+
 TEST(a_task_that_runs_through_a_window_has_all_of_it)
 {
 	struct story *story = story_new();
@@ -401,6 +415,7 @@ int main(void)
 		cmocka_unit_test(work_that_sleeps_is_still_that_work),
 		cmocka_unit_test(a_switch_out_stamped_before_its_switch_in_adds_no_time),
 		cmocka_unit_test(time_in_a_gap_is_nobodys),
+		cmocka_unit_test(time_before_an_unseen_switch_is_shown_as_unknown),
 		cmocka_unit_test(a_task_that_runs_through_a_window_has_all_of_it),
 		cmocka_unit_test(hidden_symbols_still_blame_the_task_and_show_no_address),
 		cmocka_unit_test(what_was_not_traced_is_absent),
