@@ -22,6 +22,8 @@ AC_DEFUN([WAKETOP_USE], [
 		sed -e 's/ -I/ -isystem /g' -e 's/ -D_[[A-Z]]*_SOURCE[[^ ]]*//g')"
 	LIBS="$$1_LIBS $LIBS"])
 AC_DEFUN([WAKETOP_NEED], [PKG_CHECK_MODULES([$1], [$2]) WAKETOP_USE([$1])])
+dnl An optional library: used if it is found, unless --with-NAME or --without-NAME decides.
+AC_DEFUN([WAKETOP_WANT], [PKG_HAVE_DEFINE_WITH_MODULES([$1], [$2], [$3]) WAKETOP_USE([$1])])
 AC_SUBST([DEPS_CFLAGS])
 
 WAKETOP_NEED([NCURSES], [ncursesw])
@@ -29,6 +31,8 @@ WAKETOP_NEED([TRACEEVENT], [libtraceevent])
 WAKETOP_NEED([JANSSON], [jansson >= 2.11])
 WAKETOP_NEED([PCI], [libpci])
 WAKETOP_NEED([NL], [libnl-genl-3.0])
+WAKETOP_NEED([ZLIB], [zlib])
+WAKETOP_WANT([ZSTD], [libzstd], [compress recordings])
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing: install uthash])])
 AC_SEARCH_LIBS([u8_mbtouc], [unistring], [], [AC_MSG_ERROR([libunistring is missing])])
 AC_SEARCH_LIBS([sqrt], [m])

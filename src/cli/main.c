@@ -6,6 +6,7 @@
 
 #include "cli/calibrate.h"
 #include "cli/run.h"
+#include "cli/run_replay.h"
 #include "cli/run_tuning.h"
 #include "cli/say.h"
 #include "util/i18n.h"
@@ -25,12 +26,15 @@ static int measure(struct options *options, struct error *error)
 	const bool on_screen = !options_want_reports(options) && !options->workload &&
 			       isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
 	struct loop loop;
-	int status = loop_open(&loop, error);
 
-	if (status < 0)
-		return status;
 	if (!on_screen && !options_want_reports(options))
 		options->reports[REPORT_TEXT].wanted = true;
+	if (options->replay)
+		return replay_to_reports(options, error);
+
+	int status = loop_open(&loop, error);
+	if (status < 0)
+		return status;
 	status = on_screen ? run_screen(options, &loop, error) : run_reports(options, &loop, error);
 	loop_close(&loop);
 	return status;

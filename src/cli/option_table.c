@@ -58,6 +58,8 @@ SIMPLE_SETTER(set_version, command = COMMAND_VERSION)
 SIMPLE_SETTER(set_workload, workload = value)
 SIMPLE_SETTER(set_quiet, quiet = true)
 SIMPLE_SETTER(set_show_args, session.instruments.command_lines = true)
+SIMPLE_SETTER(set_record, session.record = value)
+SIMPLE_SETTER(set_replay, replay = value)
 SIMPLE_SETTER(set_sysroot, session.sysroot = value)
 SIMPLE_SETTER(set_extech, session.instruments.meters.extech = value ? value : "/dev/ttyUSB0")
 SIMPLE_SETTER(set_state_dir, session.instruments.state_directory = value)
@@ -160,6 +162,12 @@ static const struct option_spec specs[] = {
 	  N_("one line for each window (waketop.json)") },
 	{ "text", 0, VALUE_OPTIONAL, N_("FILE"), set_text,
 	  N_("plain text; the default with no terminal") },
+
+	{ .help = N_("Recordings") },
+	{ "record", 0, VALUE_REQUIRED, N_("FILE"), set_record,
+	  N_("also keep all that is measured in FILE") },
+	{ "replay", 0, VALUE_REQUIRED, N_("FILE"), set_replay,
+	  N_("show a recording or a trace, not this machine") },
 
 	{ .help = N_("Tuning") },
 	{ "auto-tune", 0, VALUE_NONE, NULL, set_auto_tune,

@@ -8,6 +8,7 @@
 
 #include "cli/calibrate.h"
 #include "cli/option_table.h"
+#include "cli/run_replay.h"
 #include "util/i18n.h"
 
 /* getopt_long() answers with this plus the option's index, for those with no letter too. */
@@ -171,6 +172,8 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 	arena_free(scratch);
 	if (status == 0)
 		status = check_reports(options, error);
+	if (status == 0)
+		status = recording_options_check(options, error);
 	if (status == 0)
 		status = tuning_options_check(options, error);
 	if (status == 0)

@@ -38,6 +38,7 @@ struct options {
 	double seconds; /* 0 if not given */
 	uint64_t iterations; /* likewise */
 	const char *workload;
+	const char *replay;
 	bool quiet;
 	struct report_choice reports[REPORT_FORMAT_COUNT];
 	struct view_options view;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/progress.h"
+#include "cli/reports.h"
 #include "cli/run.h"
 #include "cli/say.h"
 #include "cli/workload.h"
@@ -19,61 +20,20 @@
 struct run {
 	const struct options *options;
 	struct loop *loop;
-	struct report *reports[REPORT_FORMAT_COUNT];
+	struct reports reports;
 	struct session *session;
 	struct workload workload;
 	uint64_t windows;
 	bool stopped;
 };
 
-static int open_reports(struct run *run, struct error *error)
+static bool stdout_is_taken(const struct options *options)
 {
 	for (enum report_format format = 0; format < REPORT_FORMAT_COUNT; format++) {
-		const struct report_options options = { .format = format,
-							.path = run->options->reports[format].path,
-							.several_windows = run->windows > 1,
-							.view = run->options->view };
-
-		if (!run->options->reports[format].wanted)
-			continue;
-		run->reports[format] = report_open(&options, error);
-		if (!run->reports[format])
-			return -1;
-		if (format != REPORT_TEXT && report_goes_to_stdout(run->options, format))
-			run->workload.output_to_stderr = true;
+		if (format != REPORT_TEXT && report_goes_to_stdout(options, format))
+			return true;
 	}
-	return 0;
-}
-
-/* One that fails does not cost the others the window. */
-static int write_reports(const struct run *run, const struct result *result, struct error *error)
-{
-	int status = 0;
-
-	for (size_t format = 0; format < REPORT_FORMAT_COUNT; format++) {
-		struct error problem;
-
-		if (!run->reports[format] ||
-		    report_write(run->reports[format], result, &problem) == 0)
-			continue;
-		if (status < 0)
-			say("%s", error->message);
-		*error = problem;
-		status = -1;
-	}
-	return status;
-}
-
-static void close_reports(const struct run *run, bool tell)
-{
-	for (size_t format = 0; format < REPORT_FORMAT_COUNT; format++) {
-		if (!run->reports[format])
-			continue;
-		const char *path = report_last_path(run->reports[format]);
-		if (path && tell)
-			say(_("wrote %s"), path);
-		report_close(run->reports[format]);
-	}
+	return false;
 }
 
 static void wait_for_time(struct run *run, uint64_t window)
@@ -136,18 +96,18 @@ static int measure(struct run *run, struct error *error)
 			wait_for_time(run, window);
 		if (workload_status < 0)
 			return workload_status;
+		if (run->workload.command)
+			session_end_workload(run->session, workload_status);
 
 		struct result *result = session_finish_window(run->session);
-		result->has_workload = run->workload.command;
-		result->workload_status = workload_status;
-		const int status = write_reports(run, result, error);
+		const int status = reports_write(&run->reports, result, error);
 		result_free(result);
-		if (status < 0)
-			return status;
+		if (status < 0 || session_check_recording(run->session, error) < 0)
+			return -1;
 		if (first_failure == STATUS_DONE)
 			first_failure = workload_status;
 	}
-	return first_failure;
+	return session_end_recording(run->session, error) < 0 ? -1 : first_failure;
 }
 
 /* A text report on standard output has it as a note already. */
@@ -166,19 +126,21 @@ int run_reports(const struct options *options, struct loop *loop, struct error *
 	struct run run = {
 		.options = options,
 		.loop = loop,
-		.workload = { .command = options->workload, .signal_mask = loop->inherited_mask },
+		.workload = { .command = options->workload,
+			      .signal_mask = loop->inherited_mask,
+			      .output_to_stderr = stdout_is_taken(options) },
 		.windows = options->iterations ? options->iterations : 1,
 	};
 	int status = -1;
 
 	getrlimit(RLIMIT_NOFILE, &run.workload.descriptor_limit);
-	if (open_reports(&run, error) == 0)
+	if (reports_open(&run.reports, options, run.windows > 1, error) == 0)
 		run.session = session_open(&options->session, error);
 	if (run.session) {
 		tell_fallback(&run);
 		status = measure(&run, error);
 	}
-	close_reports(&run, !options->quiet && status >= 0);
+	reports_close(&run.reports, !options->quiet && status >= 0);
 	session_close(run.session);
 	return status;
 }

@@ -30,7 +30,11 @@ static uint64_t window_end(const struct run *run)
 
 static void refresh(struct run *run)
 {
+	struct error error;
+
 	screen_show(run->screen, session_finish_window(run->session));
+	if (session_check_recording(run->session, &error) < 0)
+		screen_tell(run->screen, TONE_BAD, error.message);
 	if (++run->windows_shown == run->options->iterations)
 		run->done = true;
 }
@@ -51,6 +55,8 @@ static void take_input(struct run *run)
 				   request.row_id);
 		else if (request.kind == SCREEN_SET_PERIOD)
 			run->period_seconds = request.period_seconds;
+		if (request.kind == SCREEN_TOGGLE)
+			session_notice_toggle(run->session);
 		wants_refresh |= request.kind == SCREEN_REFRESH || request.kind == SCREEN_TOGGLE;
 	}
 	if (wants_refresh && !run->done)
@@ -94,6 +100,8 @@ int run_screen(const struct options *options, struct loop *loop, struct error *e
 	if (run.session)
 		follow(&run, loop);
 	screen_close(run.screen);
+
+	const int status = run.session ? session_end_recording(run.session, error) : -1;
 	session_close(run.session);
-	return run.session ? STATUS_DONE : -1;
+	return status;
 }

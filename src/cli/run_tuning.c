@@ -98,7 +98,7 @@ void recover_from_calibration(const struct options *options)
 	struct error error;
 	struct job job;
 
-	if (geteuid() != 0 || options->session.sysroot)
+	if (geteuid() != 0 || options->session.sysroot || options->replay)
 		return;
 	if (job_open(&job, options, &error) < 0 ||
 	    journal_recover(job.journal, job.arena, &restoration, &error) < 0)

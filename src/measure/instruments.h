@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Everything that measures, wired together. It reads no clock and polls nothing: the same calls,
- * with the same answers from the sysroot, give the same results.
+ * with the same answers from the sysroot, give the same results. A new call or option must also
+ * be taped in recorder.c and played in playback.c.
  */
 #ifndef WAKETOP_MEASURE_INSTRUMENTS_H
 #define WAKETOP_MEASURE_INSTRUMENTS_H
@@ -21,7 +22,9 @@ enum machine_change {
 	CHANGE_CPUS,
 	CHANGE_DEVICES,
 	CHANGE_POWER_SUPPLY,
-	CHANGE_RESUMED, /* the others follow it */
+	CHANGE_SETTINGS, /* by our own hand */
+	CHANGE_RESUMED, /* the first three follow it */
+	CHANGE_COUNT,
 };
 
 /* What only the clocks and the source of events know about a window. */

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "measure/recorder.h"
 #include "measure/refusal.h"
 #include "perf/bundle.h"
 #include "sys/clock.h"
@@ -27,6 +28,7 @@ struct session {
 	struct sysroot *root;
 	struct instruments *instruments;
 	struct bundle *bundle; /* NULL with counters */
+	struct recorder *recorder; /* or NULL */
 	struct phrase fallback;
 
 	int uevents;
@@ -36,13 +38,24 @@ struct session {
 	uint64_t window_start;
 	uint64_t window_wall_start;
 	uint64_t suspended_ns;
+	bool has_workload;
+	int workload_status;
 };
 
 static void take_event(void *context, struct event *event)
 {
 	const struct session *session = context;
 
+	recorder_enter(session->recorder);
 	instruments_feed(session->instruments, event);
+	recorder_feed(session->recorder, event);
+}
+
+static void notice(const struct session *session, enum machine_change change, uint64_t now)
+{
+	recorder_enter(session->recorder);
+	instruments_notice(session->instruments, change, now);
+	recorder_notice(session->recorder, change, now);
 }
 
 static void read_online(struct sysroot *root, struct cpuset *online)
@@ -81,15 +94,46 @@ static uint64_t catch_up(struct session *session)
 	return now;
 }
 
+static int64_t window_date(const struct session *session)
+{
+	return sysroot_is_live(session->root)
+		       ? (int64_t)(session->window_wall_start / NS_PER_SECOND)
+		       : 0;
+}
+
+static int set_up(struct session *session, const struct instrument_options *options,
+		  const char *record, struct error *error)
+{
+	if (record && !(session->recorder = recorder_open(record, session->root, error)))
+		return -1;
+	recorder_enter(session->recorder);
+	session->instruments = instruments_new(session->root, options, error);
+	if (!session->instruments)
+		return -1;
+	recorder_setup(session->recorder, options);
+	for (size_t i = 0; session->bundle && i < bundle_format_count(session->bundle); i++) {
+		const struct bundle_format format = bundle_format_at(session->bundle, i);
+
+		recorder_add_format(session->recorder, format.system, format.name, format.text);
+	}
+	return 0;
+}
+
 static void begin(struct session *session)
 {
 	/* The first events bring the loading of symbols, which should be no part of a window. */
 	catch_up(session);
 	session->window_start = catch_up(session);
 	session->window_wall_start = clock_wall();
-	if (session->bundle)
-		bundle_take_health(session->bundle);
-	instruments_begin(session->instruments, session->window_start);
+
+	const struct window_end start = {
+		.now = session->window_start,
+		.started = window_date(session),
+		.trace.kinds = session->bundle ? bundle_take_health(session->bundle).kinds : 0
+	};
+	recorder_enter(session->recorder);
+	instruments_begin(session->instruments, start.now);
+	recorder_begin(session->recorder, &start);
 }
 
 struct session *session_open(const struct session_options *options, struct error *error)
@@ -116,19 +160,22 @@ struct session *session_open(const struct session_options *options, struct error
 	}
 	if (!session->bundle)
 		instruments.source = SOURCE_COUNTERS;
-	session->instruments = instruments_new(session->root, &instruments, error);
-	if (!session->instruments) {
+	if (set_up(session, &instruments, options->record, error) < 0) {
 		session_close(session);
 		return NULL;
 	}
 	begin(session);
-	return session;
+	if (recorder_check(session->recorder, error) == 0)
+		return session;
+	session_close(session);
+	return NULL;
 }
 
 void session_close(struct session *session)
 {
 	if (!session)
 		return;
+	recorder_free(session->recorder);
 	instruments_free(session->instruments);
 	bundle_close(session->bundle);
 	resume_watch_close(&session->resume);
@@ -173,19 +220,19 @@ static void follow_machine(struct session *session, uint64_t now, bool thorough)
 					     .any_cpu = true };
 		memset(&news.cpus, 0xff, sizeof(news.cpus));
 		session->suspended_ns += slept;
-		instruments_notice(session->instruments, CHANGE_RESUMED, now);
+		notice(session, CHANGE_RESUMED, now);
 	}
 	if (news.any_cpu || thorough)
 		read_online(session->root, &session->online);
 	if (news.any_cpu || memcmp(&before, &session->online, sizeof(before)) != 0) {
 		if (session->bundle)
 			bundle_follow(session->bundle, &session->online, &news.cpus);
-		instruments_notice(session->instruments, CHANGE_CPUS, now);
+		notice(session, CHANGE_CPUS, now);
 	}
 	if (news.devices)
-		instruments_notice(session->instruments, CHANGE_DEVICES, now);
+		notice(session, CHANGE_DEVICES, now);
 	if (news.power_supply)
-		instruments_notice(session->instruments, CHANGE_POWER_SUPPLY, now);
+		notice(session, CHANGE_POWER_SUPPLY, now);
 }
 
 static uint64_t serve(struct session *session, bool thorough)
@@ -201,8 +248,11 @@ void session_serve(struct session *session)
 {
 	const uint64_t now = serve(session, false);
 
-	if (now >= session_next_sample(session))
-		instruments_sample(session->instruments, now);
+	if (now < session_next_sample(session))
+		return;
+	recorder_enter(session->recorder);
+	instruments_sample(session->instruments, now);
+	recorder_sample(session->recorder, now);
 }
 
 uint64_t session_next_sample(const struct session *session)
@@ -220,9 +270,32 @@ struct tuning *session_tuning(const struct session *session)
 	return instruments_tuning(session->instruments);
 }
 
+void session_notice_toggle(struct session *session)
+{
+	notice(session, CHANGE_SETTINGS, clock_now());
+}
+
 void session_mark_workload(struct session *session, int pid)
 {
+	recorder_enter(session->recorder);
 	instruments_mark_workload(session->instruments, pid);
+	recorder_mark_workload(session->recorder, pid);
+}
+
+void session_end_workload(struct session *session, int status)
+{
+	session->has_workload = true;
+	session->workload_status = status;
+}
+
+int session_check_recording(const struct session *session, struct error *error)
+{
+	return recorder_check(session->recorder, error);
+}
+
+int session_end_recording(struct session *session, struct error *error)
+{
+	return recorder_end(session->recorder, error);
 }
 
 static void add_notes(const struct session *session, const struct bundle_health *health,
@@ -247,9 +320,7 @@ struct result *session_finish_window(struct session *session)
 	const struct window_end end = {
 		.now = now,
 		.suspended_ns = session->suspended_ns,
-		.started = sysroot_is_live(session->root)
-				   ? (int64_t)(session->window_wall_start / NS_PER_SECOND)
-				   : 0,
+		.started = window_date(session),
 		.trace = { health.kinds, health.records, health.lost, health.truncated,
 			   health.unknown, health.missing },
 	};
@@ -258,7 +329,12 @@ struct result *session_finish_window(struct session *session)
 	session->window_wall_start = clock_wall();
 	session->suspended_ns = 0;
 
+	recorder_enter(session->recorder);
 	struct result *result = instruments_finish(session->instruments, &end);
+	const size_t first_note = result->note_count;
 	add_notes(session, &health, result);
+	result->has_workload = session->has_workload;
+	result->workload_status = session->workload_status;
+	recorder_finish(session->recorder, &end, result, first_note);
 	return result;
 }

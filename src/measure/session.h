@@ -12,6 +12,7 @@ struct session_options {
 	struct instrument_options instruments;
 	bool may_fall_back; /* to counters, if the kernel will not be traced */
 	const char *sysroot; /* NULL for this machine */
+	const char *record; /* the file to record to, or NULL */
 };
 
 struct session;
@@ -33,11 +34,19 @@ uint64_t session_next_sample(const struct session *session);
 /* On the clock of clock_now(). */
 uint64_t session_window_start(const struct session *session);
 void session_mark_workload(struct session *session, int pid);
+/* For the result of this window; `status` is as a shell would give it. */
+void session_end_workload(struct session *session, int status);
 
-/* Its settings, for toggling one. The session owns them. */
+/* Its settings, for toggling one, after which it must be told. The session owns them. */
 struct tuning *session_tuning(const struct session *session);
+void session_notice_toggle(struct session *session);
 
 /* Ends the window now, and starts the next. The caller owns the result. */
 struct result *session_finish_window(struct session *session);
+
+/* These return 0, or a negative errno value if a recording was asked for and has stopped. */
+int session_check_recording(const struct session *session, struct error *error);
+/* After the last window. Without it, the recording counts as cut short. */
+int session_end_recording(struct session *session, struct error *error);
 
 #endif

@@ -18,6 +18,7 @@
 struct member {
 	const struct tracepoint *tracepoint;
 	int id;
+	const char *format;
 };
 
 struct bundle {
@@ -64,20 +65,18 @@ static bool covers(const struct bundle *bundle, const char *name, bool or_stand_
 static int try_member(struct bundle *bundle, struct channel *channel, int tracefs,
 		      const struct tracepoint *tracepoint)
 {
-	struct arena *scratch = arena_new();
 	const char *format =
-		tracefs_read_format(tracefs, scratch, tracepoint->system, tracepoint->name);
+		tracefs_read_format(tracefs, bundle->arena, tracepoint->system, tracepoint->name);
 	const int unread = -errno;
 	const int id = format ? decoder_learn_text(bundle->decoder, tracepoint, format) : -1;
 
-	arena_free(scratch);
 	if (id < 0)
 		return format ? -EPROTO : unread;
 
 	const int status = channel_add(channel, &bundle->settings, id, tracepoint->filter);
 	if (status == 0) {
 		*ARENA_PUSH(bundle->arena, bundle->members, bundle->member_count) =
-			(struct member){ tracepoint, id };
+			(struct member){ tracepoint, id, format };
 		bundle->health.kinds |= tracepoint_kinds(tracepoint);
 	}
 	return status;
@@ -236,6 +235,19 @@ void bundle_follow(struct bundle *bundle, const struct cpuset *online, const str
 		}
 	}
 	list_lanes(bundle);
+}
+
+size_t bundle_format_count(const struct bundle *bundle)
+{
+	return bundle->member_count;
+}
+
+struct bundle_format bundle_format_at(const struct bundle *bundle, size_t index)
+{
+	const struct member *member = &bundle->members[index];
+
+	return (struct bundle_format){ member->tracepoint->system, member->tracepoint->name,
+				       member->format };
 }
 
 struct bundle_health bundle_take_health(struct bundle *bundle)

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +13,7 @@
 
 #include "report/write.h"
 #include "sys/clock.h"
+#include "sys/output_file.h"
 #include "util/alloc.h"
 #include "util/i18n.h"
 
@@ -48,44 +48,12 @@ static int fail(struct error *error, int code, const char *path)
 			 path, strerror(code));
 }
 
-/* Anyone can plant a link in a shared directory, to have root overwrite what it points to. */
-static bool is_trusted_link(const char *path)
-{
-	char *copy = xstrdup(path);
-	struct stat link;
-	struct stat folder;
-	const bool trusted =
-		lstat(path, &link) == 0 && S_ISLNK(link.st_mode) &&
-		stat(dirname(copy), &folder) == 0 &&
-		(link.st_uid == 0 || link.st_uid == geteuid() || link.st_uid == folder.st_uid);
-
-	free(copy);
-	return trusted;
-}
-
-/* These return a descriptor or a negative errno value. */
-static int open_for_writing(const char *path, int flags)
-{
-	const int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | flags, FILE_MODE);
-
-	if (fd < 0)
-		return -errno;
-	return fd;
-}
-
+/* Returns a descriptor or a negative errno value. */
 static int create_file(const char *path)
 {
-	return open_for_writing(path, O_CREAT | O_EXCL);
-}
+	const int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, FILE_MODE);
 
-static int open_file(const char *path, bool *created)
-{
-	const int fd = create_file(path);
-
-	*created = fd >= 0;
-	if (fd != -EEXIST)
-		return fd;
-	return open_for_writing(path, is_trusted_link(path) ? O_CREAT : O_NOFOLLOW);
+	return fd < 0 ? -errno : fd;
 }
 
 static char *series_path(const char *path, time_t second, unsigned serial)
@@ -126,7 +94,7 @@ static int open_next(struct destination *destination, int64_t started, char **pa
 {
 	if (destination->use != DESTINATION_SERIES) {
 		*path = xstrdup(destination->path);
-		return open_file(*path, created);
+		return output_file_open(*path, FILE_MODE, created);
 	}
 	const int fd = create_next_in_series(destination, started, path);
 	*created = fd >= 0;

@@ -6,6 +6,9 @@
 #include <stdlib.h>
 
 #include "util/alloc.h"
+#include "util/text.h"
+
+#define NAME_SIZE 256
 
 struct pci_names {
 	struct pci_access *access; /* NULL until the first lookup */
@@ -39,20 +42,40 @@ static struct pci_access *open_library(void)
 	return access;
 }
 
+struct question {
+	struct pci_names *names;
+	int vendor;
+	int device;
+};
+
+static int look_up(void *context, char *text, size_t size)
+{
+	const struct question *question = context;
+	struct pci_names *names = question->names;
+	char room[NAME_SIZE];
+
+	if (!names->access)
+		names->access = open_library();
+	text_copy(text, size,
+		  pci_lookup_name(names->access, room, sizeof(room),
+				  PCI_LOOKUP_VENDOR | PCI_LOOKUP_DEVICE | PCI_LOOKUP_NO_HWDB,
+				  question->vendor, question->device));
+	return 0;
+}
+
 const char *pci_device_name(struct pci_names *names, struct sysroot *root, struct arena *arena,
 			    const char *address)
 {
 	uint64_t vendor;
 	uint64_t device;
-	char text[256];
+	char text[NAME_SIZE];
 
 	if (sysroot_u64(root, &vendor, "/sys/bus/pci/devices/%s/vendor", address) < 0 ||
 	    sysroot_u64(root, &device, "/sys/bus/pci/devices/%s/device", address) < 0)
 		return arena_strdup(arena, address);
-	if (!names->access)
-		names->access = open_library();
-	return arena_strdup(
-		arena, pci_lookup_name(names->access, text, sizeof(text),
-				       PCI_LOOKUP_VENDOR | PCI_LOOKUP_DEVICE | PCI_LOOKUP_NO_HWDB,
-				       (int)(vendor & 0xffff), (int)(device & 0xffff)));
+
+	struct question question = { names, (int)(vendor & 0xffff), (int)(device & 0xffff) };
+	const int status = sysroot_look_up(root, look_up, &question, text, sizeof(text),
+					   "pci-name/%04x:%04x", question.vendor, question.device);
+	return arena_strdup(arena, status < 0 ? address : text);
 }

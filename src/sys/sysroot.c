@@ -1,22 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "sys/sysroot.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/openat2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "sys/machine_files.h"
 #include "util/alloc.h"
 #include "util/i18n.h"
 
 struct sysroot {
 	int tree; /* a captured tree's directory, or -1 */
+	struct reading_source recording; /* if set, no file is ever opened */
+	struct reading_listener listener;
 };
 
 #define FORMAT_PATH(path, format)                                  \
@@ -27,17 +27,6 @@ struct sysroot {
 		va_end(arguments_);                                \
 	} while (0)
 
-static int open_path(const struct sysroot *root, const char *path, int flags)
-{
-	/* A captured tree is someone else's: its links may not lead out of it. */
-	const struct open_how how = { .flags = flags | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT };
-	const int fd = root->tree < 0
-			       ? open(path, flags | O_CLOEXEC)
-			       : (int)syscall(SYS_openat2, root->tree, path, &how, sizeof(how));
-
-	return fd < 0 ? -errno : fd;
-}
-
 struct sysroot *sysroot_open(const char *directory, struct error *error)
 {
 	struct sysroot *root = xcalloc(1, sizeof(*root));
@@ -47,7 +36,8 @@ struct sysroot *sysroot_open(const char *directory, struct error *error)
 		return root;
 
 	root->tree = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	const int sys = root->tree < 0 ? -errno : open_path(root, "/sys", O_PATH | O_DIRECTORY);
+	const int sys =
+		root->tree < 0 ? -errno : files_open(root->tree, "/sys", O_PATH | O_DIRECTORY);
 	if (sys >= 0) {
 		close(sys);
 		return root;
@@ -60,6 +50,14 @@ struct sysroot *sysroot_open(const char *directory, struct error *error)
 	return NULL;
 }
 
+struct sysroot *sysroot_open_recorded(struct reading_source source)
+{
+	struct sysroot *root = xcalloc(1, sizeof(*root));
+
+	*root = (struct sysroot){ .tree = -1, .recording = source };
+	return root;
+}
+
 void sysroot_close(struct sysroot *root)
 {
 	if (root && root->tree >= 0)
@@ -67,46 +65,71 @@ void sysroot_close(struct sysroot *root)
 	free(root);
 }
 
+static bool is_recorded(const struct sysroot *root)
+{
+	return root->recording.answer;
+}
+
 bool sysroot_is_live(const struct sysroot *root)
 {
-	return root->tree < 0;
+	return root->tree < 0 && !is_recorded(root);
 }
 
-/* Stops short of `size` only at the end of the file. */
-static ssize_t read_fully(int fd, char *bytes, size_t size)
+void sysroot_listen(struct sysroot *root, struct reading_listener listener)
 {
-	size_t length = 0;
-
-	while (length < size) {
-		const ssize_t got = read(fd, bytes + length, size - length);
-
-		if (got < 0)
-			return -errno;
-		if (got == 0)
-			break;
-		length += (size_t)got;
-	}
-	return (ssize_t)length;
+	root->listener = listener;
 }
 
-static int end_text(char *text, size_t length)
+static struct reading recall(const struct sysroot *root, enum reading_kind kind, const char *name)
+{
+	struct reading reading = { kind, name, ENOENT, { "", 0 } };
+
+	root->recording.answer(root->recording.context, &reading);
+	return reading;
+}
+
+/* As much as fits. Returns the length or a negative errno value. */
+static ssize_t recall_into(const struct sysroot *root, enum reading_kind kind, const char *name,
+			   char *bytes, size_t size)
+{
+	const struct reading reading = recall(root, kind, name);
+	const size_t length = reading.value.size < size ? reading.value.size : size - 1;
+
+	memcpy(bytes, reading.value.bytes, length);
+	bytes[length] = '\0';
+	return reading.failure ? -reading.failure : (ssize_t)length;
+}
+
+/* `length` may be a negative errno value. */
+static void tell(const struct sysroot *root, enum reading_kind kind, const char *name,
+		 const char *bytes, ssize_t length)
+{
+	struct reading reading = { kind, name, 0, { "", 0 } };
+
+	if (!root->listener.hear)
+		return;
+	if (length < 0)
+		reading.failure = (int)-length;
+	else
+		reading.value = (struct byte_span){ bytes, (size_t)length };
+	root->listener.hear(root->listener.context, &reading);
+}
+
+static int end_text(char *text, ssize_t length)
 {
 	if (length > 0 && text[length - 1] == '\n')
 		length--;
-	text[length] = '\0';
+	text[length < 0 ? 0 : length] = '\0';
 	return (int)length;
 }
 
 static int read_path(const struct sysroot *root, const char *path, char *text, size_t size)
 {
-	const int fd = open_path(root, path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
+	const ssize_t length = is_recorded(root) ? recall_into(root, READING_FILE, path, text, size)
+						 : files_read(root->tree, path, text, size);
 
-	text[0] = '\0';
-	if (fd < 0)
-		return fd;
-	const ssize_t length = read_fully(fd, text, size - 1);
-	close(fd);
-	return length < 0 ? (int)length : end_text(text, (size_t)length);
+	tell(root, READING_FILE, path, text, length);
+	return end_text(text, length);
 }
 
 int sysroot_read(struct sysroot *root, char *text, size_t size, const char *format, ...)
@@ -117,38 +140,31 @@ int sysroot_read(struct sysroot *root, char *text, size_t size, const char *form
 	return read_path(root, path, text, size);
 }
 
-static int read_whole(int fd, char **text)
+static ssize_t recall_whole(const struct sysroot *root, const char *path, char **bytes)
 {
-	size_t length = 0;
+	const struct reading reading = recall(root, READING_FILE, path);
 
-	for (size_t size = 4096; size <= SYSROOT_MAX_FILE_BYTES; size *= 2) {
-		*text = xreallocarray(*text, size + 1, 1);
-		const ssize_t got = read_fully(fd, *text + length, size - length);
-		if (got < 0)
-			return (int)got;
-		length += (size_t)got;
-		if (length < size)
-			return end_text(*text, length);
-	}
-	return -EFBIG;
+	*bytes = xcalloc(reading.value.size + 1, 1);
+	memcpy(*bytes, reading.value.bytes, reading.value.size);
+	return reading.failure ? -reading.failure : (ssize_t)reading.value.size;
 }
 
 char *sysroot_text(struct sysroot *root, struct arena *arena, const char *format, ...)
 {
 	char path[PATH_MAX];
 	char *whole = NULL;
+	char *text = NULL;
 
 	FORMAT_PATH(path, format);
-	const int fd = open_path(root, path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
-	if (fd < 0) {
-		errno = -fd;
-		return NULL;
+	const ssize_t length = is_recorded(root) ? recall_whole(root, path, &whole)
+						 : files_read_whole(root->tree, path, &whole);
+	tell(root, READING_FILE, path, whole, length);
+	if (length >= 0) {
+		end_text(whole, length);
+		text = arena_strdup(arena, whole);
 	}
-	const int status = read_whole(fd, &whole);
-	char *text = status < 0 ? NULL : arena_strdup(arena, whole);
 	free(whole);
-	close(fd);
-	errno = status < 0 ? -status : 0;
+	errno = length < 0 ? (int)-length : 0;
 	return text;
 }
 
@@ -195,9 +211,13 @@ bool sysroot_exists(struct sysroot *root, const char *format, ...)
 	char path[PATH_MAX];
 
 	FORMAT_PATH(path, format);
-	const int fd = open_path(root, path, O_PATH);
+	if (is_recorded(root))
+		return !recall(root, READING_EXISTS, path).failure;
+
+	const int fd = files_open(root->tree, path, O_PATH);
 	if (fd >= 0)
 		close(fd);
+	tell(root, READING_EXISTS, path, "", fd < 0 ? fd : 0);
 	return fd >= 0;
 }
 
@@ -207,44 +227,52 @@ char *sysroot_link(struct sysroot *root, struct arena *arena, const char *format
 	char target[PATH_MAX];
 
 	FORMAT_PATH(path, format);
-	const int fd = open_path(root, path, O_PATH | O_NOFOLLOW);
-	if (fd < 0)
-		return NULL;
-	const ssize_t length = readlinkat(fd, "", target, sizeof(target) - 1);
-	close(fd);
-	if (length < 0)
-		return NULL;
-	target[length] = '\0';
-	return arena_strdup(arena, target);
+	const ssize_t length =
+		is_recorded(root) ? recall_into(root, READING_LINK, path, target, sizeof(target))
+				  : files_read_link(root->tree, path, target, sizeof(target));
+	tell(root, READING_LINK, path, target, length);
+	return length < 0 ? NULL : arena_strdup(arena, target);
 }
 
-static int compare_names(const void *a, const void *b)
+static struct name_list recall_list(const struct sysroot *root, struct arena *arena,
+				    const char *path)
 {
-	return strverscmp(*(char *const *)a, *(char *const *)b);
+	struct name_list list = { 0 };
+	char *rest = arena_strdup(arena, recall(root, READING_LIST, path).value.bytes);
+
+	for (char *name; (name = strsep(&rest, "/"));) {
+		if (name[0])
+			*ARENA_PUSH(arena, list.names, list.count) = name;
+	}
+	return list;
+}
+
+static void tell_list(const struct sysroot *root, const char *path, struct name_list list)
+{
+	size_t size = 1;
+
+	for (size_t i = 0; i < list.count; i++)
+		size += strlen(list.names[i]) + 1;
+
+	char *joined = xcalloc(size, 1);
+	char *end = joined;
+	for (size_t i = 0; i < list.count; i++)
+		end = stpcpy(stpcpy(end, list.names[i]), "/");
+	tell(root, READING_LIST, path, joined, end - joined);
+	free(joined);
 }
 
 struct name_list sysroot_list(struct sysroot *root, struct arena *arena, const char *format, ...)
 {
-	struct name_list list = { 0 };
 	char path[PATH_MAX];
 
 	FORMAT_PATH(path, format);
-	const int fd = open_path(root, path, O_RDONLY | O_DIRECTORY);
-	if (fd < 0)
-		return list;
-	DIR *directory = fdopendir(fd);
-	if (!directory) {
-		close(fd);
-		return list;
-	}
-	for (const struct dirent *entry; (entry = readdir(directory));) {
-		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-			*ARENA_PUSH(arena, list.names, list.count) =
-				arena_strdup(arena, entry->d_name);
-	}
-	closedir(directory);
-	if (list.count > 1)
-		qsort(list.names, list.count, sizeof(*list.names), compare_names);
+	if (is_recorded(root))
+		return recall_list(root, arena, path);
+
+	const struct name_list list = files_list(root->tree, arena, path);
+	if (root->listener.hear)
+		tell_list(root, path, list);
 	return list;
 }
 
@@ -255,7 +283,7 @@ int sysroot_write(struct sysroot *root, const char *text, const char *format, ..
 	if (!sysroot_is_live(root))
 		return -EROFS;
 	FORMAT_PATH(path, format);
-	const int fd = open_path(root, path, O_WRONLY | O_TRUNC);
+	const int fd = files_open(root->tree, path, O_WRONLY | O_TRUNC);
 	if (fd < 0)
 		return fd;
 	const int status = write(fd, text, strlen(text)) < 0 ? -errno : 0;
@@ -263,15 +291,42 @@ int sysroot_write(struct sysroot *root, const char *text, const char *format, ..
 	return status;
 }
 
+/* With no `query`, a captured tree's file answers. */
+static int answer(const struct sysroot *root, sysroot_query *query, void *context, char *text,
+		  size_t size, const char *name)
+{
+	char path[PATH_MAX];
+	ssize_t status;
+
+	text[0] = '\0';
+	if (is_recorded(root)) {
+		status = recall_into(root, READING_ANSWER, name, text, size);
+	} else if (query) {
+		status = query(context, text, size);
+	} else {
+		snprintf(path, sizeof(path), "/readings/%s", name);
+		status = end_text(text, files_read(root->tree, path, text, size));
+	}
+	if (status < 0)
+		text[0] = '\0';
+	tell(root, READING_ANSWER, name, text, status < 0 ? status : (ssize_t)strlen(text));
+	return status < 0 ? (int)status : 0;
+}
+
 int sysroot_ask(struct sysroot *root, sysroot_query *query, void *context, char *text, size_t size,
 		const char *name_format, ...)
 {
 	char name[NAME_MAX];
 
-	text[0] = '\0';
-	if (sysroot_is_live(root))
-		return query(context, text, size);
 	FORMAT_PATH(name, name_format);
-	const int length = sysroot_read(root, text, size, "/readings/%s", name);
-	return length < 0 ? length : 0;
+	return answer(root, sysroot_is_live(root) ? query : NULL, context, text, size, name);
+}
+
+int sysroot_look_up(struct sysroot *root, sysroot_query *query, void *context, char *text,
+		    size_t size, const char *name_format, ...)
+{
+	char name[NAME_MAX];
+
+	FORMAT_PATH(name, name_format);
+	return answer(root, query, context, text, size, name);
 }

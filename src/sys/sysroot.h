@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "sys/reading.h"
 #include "util/arena.h"
 #include "util/error.h"
 
@@ -19,8 +20,14 @@ struct sysroot;
 
 /* `directory` is a captured tree, which is never written to, or NULL for this machine. */
 struct sysroot *sysroot_open(const char *directory, struct error *error);
+/* One that takes every answer from a recording. It is not live, and opens no file. */
+struct sysroot *sysroot_open_recorded(struct reading_source source);
 void sysroot_close(struct sysroot *root);
+/* This says what may be changed. No result may depend on it, or a replay would differ. */
 bool sysroot_is_live(const struct sysroot *root);
+
+/* From now on the listener hears every reading. A zeroed one ends that. */
+void sysroot_listen(struct sysroot *root, struct reading_listener listener);
 
 /* As much of a file as fits, without its last newline. Returns the length. */
 int sysroot_read(struct sysroot *root, char *text, size_t size, const char *format, ...)
@@ -59,5 +66,8 @@ typedef int sysroot_query(void *context, char *text, size_t size);
  */
 int sysroot_ask(struct sysroot *root, sysroot_query *query, void *context, char *text, size_t size,
 		const char *name_format, ...) PRINTF_LIKE(6, 7);
+/* The same for what a library knows, such as a name: `query` answers for a captured tree too. */
+int sysroot_look_up(struct sysroot *root, sysroot_query *query, void *context, char *text,
+		    size_t size, const char *name_format, ...) PRINTF_LIKE(6, 7);
 
 #endif

@@ -45,6 +45,12 @@ void tuning_devices_changed(struct tuning *tuning)
 	tuning->must_scan = true;
 }
 
+void tuning_settings_changed(struct tuning *tuning)
+{
+	tuning->must_scan = true;
+	tuning->next_interrupting_reading = 0;
+}
+
 static void scan_if_needed(struct tuning *tuning)
 {
 	struct catalog *previous = tuning->catalog;

@@ -14,6 +14,8 @@ void tuning_free(struct tuning *tuning);
 
 /* A device came or went: the next report looks for settings again. */
 void tuning_devices_changed(struct tuning *tuning);
+/* One was toggled: the next report also reads them all. */
+void tuning_settings_changed(struct tuning *tuning);
 
 /* Fills in `result` from `arena`, with readings a few seconds old at most. Wakes no device. */
 void tuning_report(struct tuning *tuning, uint64_t now, struct arena *arena,

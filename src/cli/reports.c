@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/reports.h"
+
+#include "cli/say.h"
+#include "util/i18n.h"
+
+int reports_open(struct reports *reports, const struct options *options, bool several_windows,
+		 struct error *error)
+{
+	for (enum report_format format = 0; format < REPORT_FORMAT_COUNT; format++) {
+		const struct report_options wanted = { .format = format,
+						       .path = options->reports[format].path,
+						       .several_windows = several_windows,
+						       .view = options->view };
+
+		if (!options->reports[format].wanted)
+			continue;
+		reports->open[format] = report_open(&wanted, error);
+		if (!reports->open[format])
+			return -1;
+	}
+	return 0;
+}
+
+int reports_write(const struct reports *reports, const struct result *result, struct error *error)
+{
+	int status = 0;
+
+	for (size_t format = 0; format < REPORT_FORMAT_COUNT; format++) {
+		struct error problem;
+
+		if (!reports->open[format] ||
+		    report_write(reports->open[format], result, &problem) == 0)
+			continue;
+		if (status < 0)
+			say("%s", error->message);
+		*error = problem;
+		status = -1;
+	}
+	return status;
+}
+
+void reports_close(const struct reports *reports, bool tell)
+{
+	for (size_t format = 0; format < REPORT_FORMAT_COUNT; format++) {
+		if (!reports->open[format])
+			continue;
+		const char *path = report_last_path(reports->open[format]);
+		if (path && tell)
+			say(_("wrote %s"), path);
+		report_close(reports->open[format]);
+	}
+}

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "measure/replay.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "measure/playback.h"
+#include "trace/tape_block.h"
+#include "util/alloc.h"
+#include "util/i18n.h"
+
+struct replay {
+	int fd;
+	struct playback *playback;
+};
+
+static int open_contents(struct replay *replay, const char *path,
+			 const struct replay_options *options, struct error *error)
+{
+	if (!tape_has_magic(replay->fd))
+		return error_set(error, EINVAL, _("%s is no recording; make one with --record"),
+				 path);
+	if (options->window_seconds > 0)
+		return error_set(
+			error, EINVAL,
+			_("%s keeps the windows it was recorded with, since its counters were read only at their ends; leave out --time"),
+			path);
+	replay->playback = playback_new(replay->fd, path, options->command_lines);
+	return 0;
+}
+
+struct replay *replay_open(const char *path, const struct replay_options *options,
+			   struct error *error)
+{
+	const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+
+	if (fd < 0) {
+		if (errno == EACCES)
+			error_set(
+				error, EACCES,
+				_("cannot read %s: %s; a recording is private to whoever made it, who can pass it on with chown"),
+				path, strerror(EACCES));
+		else
+			error_set(error, errno,
+				  _("cannot read %s: %s; name a recording or a trace"), path,
+				  strerror(errno));
+		return NULL;
+	}
+
+	struct replay *replay = xcalloc(1, sizeof(*replay));
+	replay->fd = fd;
+	if (open_contents(replay, path, options, error) == 0)
+		return replay;
+	replay_close(replay);
+	return NULL;
+}
+
+void replay_close(struct replay *replay)
+{
+	if (!replay)
+		return;
+	playback_free(replay->playback);
+	close(replay->fd);
+	free(replay);
+}
+
+int replay_next(struct replay *replay, struct result **result, struct error *error)
+{
+	return playback_next(replay->playback, result, error);
+}
+
+const char *replay_remark(const struct replay *replay)
+{
+	return replay->playback ? playback_remark(replay->playback) : NULL;
+}

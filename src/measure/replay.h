@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The windows of a file, one after another: a recording of ours, or another tool's trace. It needs
+ * no privilege, and neither reads nor changes this machine.
+ */
+#ifndef WAKETOP_MEASURE_REPLAY_H
+#define WAKETOP_MEASURE_REPLAY_H
+
+#include "model/result.h"
+#include "util/error.h"
+
+struct replay_options {
+	double window_seconds; /* for another tool's trace; 0 makes it one window */
+	bool command_lines; /* if the recording has them */
+};
+
+struct replay;
+
+/* `options` is copied. */
+struct replay *replay_open(const char *path, const struct replay_options *options,
+			   struct error *error);
+void replay_close(struct replay *replay);
+
+/*
+ * Returns 1 and the next window, which the caller owns; 0 after the last; or a negative errno
+ * value. A file with no window at all is an error.
+ */
+int replay_next(struct replay *replay, struct result **result, struct error *error);
+
+/* Once the last window is out: a translated line if the file was cut short, or else NULL. */
+const char *replay_remark(const struct replay *replay);
+
+#endif

@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "sys/machine_files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "util/alloc.h"
+
+#define FOR_READING (O_RDONLY | O_NONBLOCK | O_NOCTTY)
+
+int files_open(int tree, const char *path, int flags)
+{
+	/* A captured tree is someone else's: its links may not lead out of it. */
+	const struct open_how how = { .flags = flags | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT };
+	const int fd = tree < 0 ? open(path, flags | O_CLOEXEC)
+				: (int)syscall(SYS_openat2, tree, path, &how, sizeof(how));
+
+	return fd < 0 ? -errno : fd;
+}
+
+/* Stops short of `size` only at the end of the file. */
+static ssize_t read_fully(int fd, char *bytes, size_t size)
+{
+	size_t length = 0;
+
+	while (length < size) {
+		const ssize_t got = read(fd, bytes + length, size - length);
+
+		if (got < 0)
+			return -errno;
+		if (got == 0)
+			break;
+		length += (size_t)got;
+	}
+	bytes[length] = '\0';
+	return (ssize_t)length;
+}
+
+ssize_t files_read(int tree, const char *path, char *bytes, size_t size)
+{
+	const int fd = files_open(tree, path, FOR_READING);
+
+	if (fd < 0)
+		return fd;
+	const ssize_t length = read_fully(fd, bytes, size - 1);
+	close(fd);
+	return length;
+}
+
+static ssize_t read_to_end(int fd, char **bytes)
+{
+	size_t length = 0;
+
+	for (size_t size = 4096; size <= SYSROOT_MAX_FILE_BYTES; size *= 2) {
+		*bytes = xreallocarray(*bytes, size + 1, 1);
+		const ssize_t got = read_fully(fd, *bytes + length, size - length);
+		if (got < 0)
+			return got;
+		length += (size_t)got;
+		if (length < size)
+			return (ssize_t)length;
+	}
+	return -EFBIG;
+}
+
+ssize_t files_read_whole(int tree, const char *path, char **bytes)
+{
+	const int fd = files_open(tree, path, FOR_READING);
+
+	if (fd < 0)
+		return fd;
+	const ssize_t length = read_to_end(fd, bytes);
+	close(fd);
+	return length;
+}
+
+ssize_t files_read_link(int tree, const char *path, char *target, size_t size)
+{
+	const int fd = files_open(tree, path, O_PATH | O_NOFOLLOW);
+
+	if (fd < 0)
+		return fd;
+	ssize_t length = readlinkat(fd, "", target, size - 1);
+	if (length < 0)
+		length = -errno;
+	else
+		target[length] = '\0';
+	close(fd);
+	return length;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+struct name_list files_list(int tree, struct arena *arena, const char *path)
+{
+	struct name_list list = { 0 };
+	const int fd = files_open(tree, path, O_RDONLY | O_DIRECTORY);
+
+	if (fd < 0)
+		return list;
+	DIR *directory = fdopendir(fd);
+	if (!directory) {
+		close(fd);
+		return list;
+	}
+	for (const struct dirent *entry; (entry = readdir(directory));) {
+		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+			*ARENA_PUSH(arena, list.names, list.count) =
+				arena_strdup(arena, entry->d_name);
+	}
+	closedir(directory);
+	if (list.count > 1)
+		qsort(list.names, list.count, sizeof(*list.names), compare_names);
+	return list;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The files behind a sysroot: this machine's if `tree` is -1, or else those under that directory.
+ * Only sysroot.c includes this. Failures are negative errno values.
+ */
+#ifndef WAKETOP_SYS_MACHINE_FILES_H
+#define WAKETOP_SYS_MACHINE_FILES_H
+
+#include <sys/types.h>
+
+#include "sys/sysroot.h"
+
+int files_open(int tree, const char *path, int flags);
+/* These return the length, and end the bytes with a NUL within `size`. */
+ssize_t files_read(int tree, const char *path, char *bytes, size_t size);
+ssize_t files_read_link(int tree, const char *path, char *target, size_t size);
+/* The caller frees *bytes, which starts as NULL, whatever is returned. */
+ssize_t files_read_whole(int tree, const char *path, char **bytes);
+struct name_list files_list(int tree, struct arena *arena, const char *path);
+
+#endif
