@@ -203,7 +203,7 @@ static inline void blame_catch_up(struct ledger *ledger, struct blame_cpu *cpu,
 	if (tid >= 0 && (!cpu->task_known || tid != cpu->tid)) {
 		if (event->time > cpu->charged_until) {
 			if (cpu->task)
-				ledger_charge_time(ledger, ACCOUNT_UNKNOWN,
+				ledger_charge_time(ledger, ACCOUNT_UNKNOWN, event->cpu,
 						   event->time - cpu->charged_until);
 			cpu->charged_until = event->time;
 		}

@@ -44,7 +44,7 @@ static _Noreturn void hold(const int *fds, size_t count, int signal_fd, unsigned
 	prctl(PR_SET_NAME, PACKAGE "-close");
 	const bool failed = chdir("/") < 0 || read(signal_fd, &nothing, 1) < 0;
 	sleep(seconds);
-	_exit(failed);
+	_exit(failed ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
 int descriptors_hand_over(int *fds, size_t count, unsigned seconds)
