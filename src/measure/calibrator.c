@@ -32,6 +32,7 @@ struct calibrator {
 	enum power_source source;
 	enum power_scope scope;
 	uint64_t suspended_ns;
+	uint64_t due; /* of the latest reading */
 	uint64_t window_start;
 	double rapl_sum; /* of the readings in this window */
 	double readings;
@@ -80,8 +81,12 @@ static int check_supply(const struct calibrator *calibrator, const struct power_
 static int read_meters(struct calibrator *calibrator, struct result *result, struct error *error)
 {
 	const struct calibration_host *host = calibrator->host;
+	const uint64_t period = (uint64_t)(READING_SECONDS * NS_PER_SECOND);
+	const uint64_t soonest = clock_now() + period / 2;
 
-	if (!host->wait(host->context, clock_now() + (uint64_t)(READING_SECONDS * NS_PER_SECOND)))
+	/* The time that a reading or a change of step takes is made up for. */
+	calibrator->due = calibrator->due + period > soonest ? calibrator->due + period : soonest;
+	if (!host->wait(host->context, calibrator->due))
 		return error_set(error, EINTR,
 				 _("the calibration was interrupted, and no model is stored"));
 	if (clock_suspended() > calibrator->suspended_ns + NS_PER_SECOND)
@@ -259,7 +264,7 @@ static void begin(struct calibrator *calibrator)
 	calibrator->cpus = cpu_model_new(calibrator->root, false);
 	calibrator->devices = device_monitor_new(calibrator->root);
 	calibrator->suspended_ns = clock_suspended();
-	calibrator->window_start = clock_now();
+	calibrator->due = calibrator->window_start = clock_now();
 	cpu_model_begin(calibrator->cpus, calibrator->window_start);
 	device_monitor_begin(calibrator->devices, calibrator->window_start);
 	meters_begin(calibrator->meters, calibrator->window_start);

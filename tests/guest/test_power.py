@@ -8,7 +8,7 @@ import time
 import unittest
 from pathlib import Path
 
-from harness import GUEST_KERNEL, Case, wait_until
+from harness import GUEST_KERNEL, SOURCE, Case, wait_until, write_tree
 
 BASE_MW, MAINS, BAT1_MA, RATE_FAILS = "0xff000000", "0xff000004", "0xff000008", "0xff000010"
 SETTINGS = ["/sys/class/backlight/*/brightness", "/sys/class/rfkill/*/soft",
@@ -19,6 +19,11 @@ SETTINGS = ["/sys/class/backlight/*/brightness", "/sys/class/rfkill/*/soft",
 
 def run(command):
     subprocess.run(command, shell=True, check=True)
+
+
+def privately(mount):
+    """A prefix that runs a command with one more mount, which nothing else sees."""
+    return ["unshare", "-m", "sh", "-c", f'{mount} && exec "$@"', "-"]
 
 
 def settings():
@@ -71,6 +76,20 @@ class Meters(Laptop):
         self.steer(RATE_FAILS, 1)
         self.assertNear(self.power(3)["watts"], 60, 0.1)
 
+    def test_joules_of_a_workload(self):
+        machine = self.window("--source=counters", "--time=0.01")["machine"]
+        model = json.loads((SOURCE / "tests/samples/power-model-1.json").read_text())
+        model["machine"] = f"{machine['product']}; {machine['cpu_model']}"
+        write_tree(self.state, {"power-model.json": json.dumps(model)})
+        self.steer(BASE_MW, 26000)
+        window = self.window("--workload=timeout 1 sh -c 'while :; do :; done'; true")
+        power = window["power"]
+        self.assertAlmostEqual(power["joules"], 30 * window["seconds"], 6)
+        # The model says 3 W for a busy CPU, and the loop ran for about a second.
+        self.assertTrue(2 < power["workload_joules"] < 3.5 * window["seconds"], power)
+        self.assertAlmostEqual(sum(part or 0 for key, part in power["parts"].items()
+                                   if key != "estimated"), 30, 6)
+
     def test_mains(self):
         self.steer(MAINS, 1)
         power = self.power()
@@ -79,9 +98,9 @@ class Meters(Laptop):
 
 
 class Calibration(Laptop):
-    def start_calibration(self, **options):
+    def start_calibration(self, prefix=(), **options):
         """Returns once the screen is dim."""
-        process = self.start(self.command("--calibrate"), stdin=subprocess.DEVNULL,
+        process = self.start([*prefix, *self.command("--calibrate")], stdin=subprocess.DEVNULL,
                              stderr=subprocess.PIPE, encoding="utf-8", **options)
         wait_until(lambda: self.brightness.read_text() == "1\n", "the screen to dim")
         return process
@@ -97,7 +116,7 @@ class Calibration(Laptop):
     def test_refusals_change_nothing(self):
         self.assertIn("--sysroot", self.waketop("--calibrate", "--sysroot=/", status=2).stderr)
         self.assertIn("missing", self.waketop("-c", "--html=missing/a.html", status=1).stderr)
-        hide = ["unshare", "-m", "sh", "-c", 'mount -t tmpfs none /sys/class/power_supply && exec "$@"', "-"]
+        hide = privately("mount -t tmpfs none /sys/class/power_supply")
         self.assertIn("no meter", self.waketop("--calibrate", prefix=hide, status=1).stderr)
         self.assertFalse(self.state.exists())
 
@@ -128,6 +147,14 @@ class Calibration(Laptop):
         process = self.start_calibration()
         self.steer(MAINS, 1)
         self.assertEnds(process, before, "mains is plugged in")
+
+    def test_stops_on_a_low_battery(self):
+        before = settings()
+        write_tree(self.scratch, {"level": 40000000})
+        process = self.start_calibration(
+            privately("mount --bind level /sys/class/power_supply/BAT0/energy_now"))
+        write_tree(self.scratch, {"level": 7000000})
+        self.assertEnds(process, before, "below 15%")
 
     @unittest.skipUnless(GUEST_KERNEL == "6.12" or "WAKETOP_CALIBRATE" in os.environ,
                          "the full calibration takes minutes, and runs on 6.12 only")
