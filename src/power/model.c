@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "util/alloc.h"
+#include "util/text.h"
 
 /* A model that was never calibrated is used once it has this many samples, and is this good. */
 #define LEAST_SAMPLES 20
@@ -18,8 +19,8 @@ static const struct fit_input input_rules[POWER_INPUT_KIND_COUNT] = {
 	[POWER_INPUT_WAKEUPS] = { .resolution = 0.1, .may_curve = true },
 	[POWER_INPUT_SHALLOW_IDLE] = { .resolution = 0.1 },
 	[POWER_INPUT_RAPL] = { .resolution = 0.5, .may_curve = true },
-	[POWER_INPUT_DEVICE] = { .resolution = 0.1, .may_curve = true },
-	[POWER_INPUT_PACKETS] = { .resolution = 0.1, .may_curve = true },
+	[POWER_INPUT_DEVICE] = { .resolution = 0.1 },
+	[POWER_INPUT_PACKETS] = { .resolution = 0.1 },
 };
 
 static struct fit_row *make_rows(const struct sample_set *set)
@@ -52,6 +53,9 @@ static void fit_inputs(const struct sample_set *set, const struct fit_row *rows,
 		const enum power_input_kind kind = set->keys[i].kind;
 
 		inputs[i] = input_rules[kind];
+		/* Any other device's share is one of time, and its energy follows that in a line.
+		 */
+		inputs[i].may_curve |= text_starts_with(set->keys[i].id, "backlight:");
 		if (!input_is_of_device(kind) && (kind == POWER_INPUT_RAPL) != by_rapl)
 			inputs[i].resolution = INFINITY;
 	}
