@@ -30,7 +30,8 @@ static int measure(struct options *options, struct error *error)
 	if (!on_screen && !options_want_reports(options))
 		options->reports[REPORT_TEXT].wanted = true;
 	if (options->replay)
-		return replay_to_reports(options, error);
+		return on_screen ? replay_on_screen(options, error)
+				 : replay_to_reports(options, error);
 
 	int status = loop_open(&loop, error);
 	if (status < 0)

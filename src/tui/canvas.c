@@ -33,7 +33,7 @@ struct action canvas_action_at(const struct canvas *canvas, int y, int x)
 		if (spot->y == y && x >= spot->from && x < spot->to)
 			return spot->action;
 	}
-	return (struct action){ COMMAND_NONE };
+	return (struct action){ .command = COMMAND_NONE };
 }
 
 struct pen canvas_pen(struct canvas *canvas, int y, int x)

@@ -28,6 +28,11 @@ static struct screen_request enter(struct screen *screen)
 		open_detail(screen, line->row->id);
 		return request(SCREEN_NOTHING);
 	}
+	if (screen->options.replaying) {
+		string_replace(&screen->message, _("This is a replay: no setting can be changed."));
+		screen->message_tone = TONE_PLAIN;
+		return request(SCREEN_NOTHING);
+	}
 	screen->wants_next = true;
 	return (struct screen_request){ .kind = SCREEN_TOGGLE, .row_id = place->followed_row };
 }
@@ -120,8 +125,8 @@ static void toggle_pause(struct screen *screen)
 	screen->paused = !screen->paused;
 	screen->wants_next = false;
 	if (screen->held) {
-		result_free(screen->result);
-		screen->result = screen->held;
+		result_free(screen->owned);
+		screen->result = screen->owned = screen->held;
 		screen->held = NULL;
 		screen->history = screen->full_history;
 		screen_spoil(screen, STALE_PAGE);
@@ -144,10 +149,17 @@ static void move_cursor(struct screen *screen, struct action action)
 		place_scroll(place, sheet, action.argument, false);
 }
 
+static struct screen_request go_to_window(size_t window)
+{
+	return (struct screen_request){ .kind = SCREEN_GO_TO_WINDOW, .window = MAX(window, 1) };
+}
+
 struct screen_request run_action(struct screen *screen, struct action action)
 {
 	struct place *place = screen_place(screen);
 
+	if (!command_applies(action.command, screen->options.replaying))
+		return request(SCREEN_NOTHING);
 	switch (action.command) {
 	case COMMAND_NONE:
 		break;
@@ -219,6 +231,14 @@ struct screen_request run_action(struct screen *screen, struct action action)
 	case COMMAND_PERIOD:
 		screen->prompt = (struct prompt){ .kind = PROMPT_PERIOD };
 		break;
+	case COMMAND_PREVIOUS_WINDOW:
+		return go_to_window(screen->window - 1);
+	case COMMAND_NEXT_WINDOW:
+		return go_to_window(screen->window + 1);
+	case COMMAND_FIRST_WINDOW:
+		return go_to_window(1);
+	case COMMAND_LAST_WINDOW:
+		return go_to_window(SIZE_MAX);
 	case COMMAND_REDRAW:
 		terminal_reset();
 		break;

@@ -7,7 +7,7 @@
 
 #define KEY_BAR_FROM 8 /* lines of the screen */
 #define MOST_MESSAGE_LINES 4
-#define MOST_HINTS 12
+#define MOST_HINTS 14
 #define LONGEST_FILTER_HINT 16
 
 struct hint {
@@ -51,7 +51,7 @@ static int list_hints(struct screen *screen, struct hint *hints)
 	if (screen->in_help || screen->detail_count || place->filter[0])
 		hints[count++] = (struct hint){ "Esc", place->filter[0] ? _("Clear") : _("Back"),
 						COMMAND_ESCAPE, true };
-	if (action != ROW_INERT)
+	if (action == ROW_OPENS_DETAIL || (action == ROW_TOGGLES && !screen->options.replaying))
 		hints[count++] =
 			(struct hint){ "Enter", action == ROW_TOGGLES ? _("Toggle") : _("Details"),
 				       COMMAND_ENTER, false };
@@ -66,6 +66,8 @@ static int list_hints(struct screen *screen, struct hint *hints)
 	} else {
 		if (screen->tab == 0 && !screen->detail_count)
 			hints[count++] = (struct hint){ "g", _("Group"), COMMAND_REGROUP, false };
+		hints[count++] = (struct hint){ "[", _("Earlier"), COMMAND_PREVIOUS_WINDOW, true };
+		hints[count++] = (struct hint){ "]", _("Later"), COMMAND_NEXT_WINDOW, true };
 		hints[count++] = (struct hint){ "p", screen->paused ? _("Resume") : _("Pause"),
 						COMMAND_PAUSE, screen->paused };
 		hints[count++] = (struct hint){ "Tab", _("Next tab"), COMMAND_NEXT_TAB, false };
@@ -74,7 +76,13 @@ static int list_hints(struct screen *screen, struct hint *hints)
 		hints[count++] = (struct hint){ "?", _("Help"), COMMAND_HELP, true };
 	}
 	hints[count++] = (struct hint){ "q", _("Quit"), COMMAND_QUIT, true };
-	return count;
+
+	int kept = 0;
+	for (int i = 0; i < count; i++) {
+		if (command_applies(hints[i].command, screen->options.replaying))
+			hints[kept++] = hints[i];
+	}
+	return kept;
 }
 
 static int hint_width(const struct hint *hint)
@@ -141,7 +149,7 @@ static void draw_message(const struct screen *screen, struct pen pen)
 		pen_fill(line, STYLE_PLAIN);
 		pen_write_within(&line, style_of_tone(screen->message_tone), lines[i], room);
 		line.x = line.right;
-		pen_mark(&line, 0, (struct action){ COMMAND_NONE });
+		pen_mark(&line, 0, (struct action){ .command = COMMAND_NONE });
 	}
 }
 

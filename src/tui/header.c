@@ -37,12 +37,25 @@ static void draw_machine(const struct page *summary, struct pen pen)
 	}
 }
 
+static const char *status_text(const struct screen *screen)
+{
+	struct arena *arena = screen->canvas.arena;
+	const char *grouping = grouping_title(screen->options.view.grouping);
+
+	if (!screen->options.replaying)
+		return arena_printf(arena, _("by %s, every %g s"), grouping,
+				    screen->options.period_seconds);
+	if (!screen->window_count)
+		return arena_printf(arena, _("by %s, replay: window %zu"), grouping,
+				    screen->window);
+	return arena_printf(arena, _("by %s, replay: window %zu of %zu"), grouping, screen->window,
+			    screen->window_count);
+}
+
 static void draw_title(struct screen *screen, struct pen pen)
 {
 	struct canvas *canvas = &screen->canvas;
-	const char *status = arena_printf(canvas->arena, _("by %s, every %g s"),
-					  grouping_title(screen->options.view.grouping),
-					  screen->options.period_seconds);
+	const char *status = status_text(screen);
 	struct pen right = canvas_pen(canvas, pen.y, pen.right - width_of(status));
 
 	pen_write(&pen, STYLE_TITLE, PACKAGE " ");

@@ -4,15 +4,18 @@
 #include "tui/keys.h"
 #include "util/i18n.h"
 
-static void add_keys(struct page *page)
+static void add_keys(struct page *page, bool replaying)
 {
 	struct table *table = page_add_facts(page, "keys", _("Keys"));
 	const struct binding *binding;
 
-	for (size_t i = 0; (binding = binding_at(i)); i++)
+	for (size_t i = 0; (binding = binding_at(i)); i++) {
+		if (!command_applies(binding->command, replaying))
+			continue;
 		table_add_text_fact(table, binding->names, binding->names, _(binding->help))
 			->cells[0]
 			.tone = TONE_STRONG;
+	}
 	table_add_text_fact(table, "mouse", _("Mouse"),
 			    _("Click a tab, a column's title or a row; the wheel scrolls"))
 		->cells[0]
@@ -68,12 +71,13 @@ static void borrow_table(struct page *page, const struct page *from, const char 
 		*ARENA_PUSH(page->arena, page->tables, page->table_count) = table;
 }
 
-struct page *help_page(struct arena *arena, const struct page *subject, const struct page *summary)
+struct page *help_page(struct arena *arena, const struct page *subject, const struct page *summary,
+		       bool replaying)
 {
 	struct page *page = ARENA_NEW(arena, struct page, 1);
 
 	*page = (struct page){ .arena = arena, .key = "help", .title = _("Help") };
-	add_keys(page);
+	add_keys(page, replaying);
 	for (size_t i = 0; subject && i < subject->table_count; i++)
 		add_columns(page, subject->tables[i]);
 	add_marks(page);

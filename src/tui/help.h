@@ -6,6 +6,7 @@
 #include "view/table.h"
 
 /* Explains the keys and the columns of `subject`. It borrows from both pages, which may be NULL. */
-struct page *help_page(struct arena *arena, const struct page *subject, const struct page *summary);
+struct page *help_page(struct arena *arena, const struct page *subject, const struct page *summary,
+		       bool replaying);
 
 #endif

@@ -9,15 +9,22 @@
 #define LABEL_WIDTH 8
 #define LEVELS 8
 
-void history_add(struct history *history, const struct result *result)
+struct history_point history_point_of(const struct result *result)
 {
 	const struct figure rate = figure_per(result->wakeups, result->seconds);
+
+	return (struct history_point){ figure_present(rate), (float)rate.value,
+				       (float)result->seconds };
+}
+
+void history_add(struct history *history, struct history_point point)
+{
 	const size_t at = history->count % HISTORY_LENGTH;
 
-	if (!figure_present(rate))
+	if (!point.present)
 		return;
-	history->rates[at] = (float)rate.value;
-	history->seconds[at] = (float)result->seconds;
+	history->rates[at] = point.rate;
+	history->seconds[at] = point.seconds;
 	history->count++;
 }
 

@@ -14,7 +14,14 @@ struct history {
 	size_t count; /* of all that were ever added */
 };
 
-void history_add(struct history *history, const struct result *result);
+struct history_point {
+	bool present;
+	float rate;
+	float seconds;
+};
+
+struct history_point history_point_of(const struct result *result);
+void history_add(struct history *history, struct history_point point);
 
 /* From the pen to its right limit, and `rows` down. The latest window is on the right. */
 void history_draw(const struct history *history, struct pen pen, int rows);

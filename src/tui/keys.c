@@ -29,6 +29,10 @@ static const struct binding bindings[] = {
 	{ COMMAND_PAUSE, { 'p' }, "p", N_("Pause or resume") },
 	{ COMMAND_REFRESH, { 'r' }, "r", N_("Refresh now") },
 	{ COMMAND_PERIOD, { 's' }, "s", N_("Set the refresh period") },
+	{ COMMAND_PREVIOUS_WINDOW, { '[' }, "[", N_("Previous window") },
+	{ COMMAND_NEXT_WINDOW, { ']' }, "]", N_("Next window") },
+	{ COMMAND_FIRST_WINDOW, { '{' }, "{", N_("First window") },
+	{ COMMAND_LAST_WINDOW, { '}' }, "}", N_("Last window") },
 	{ COMMAND_TAB, { '1', '2', '3', '4', '5', '6', '7', '8', '9' }, "1-9", N_("Go to that tab") },
 	{ COMMAND_REDRAW, { CONTROL_KEY('L') }, "Ctrl-L", N_("Redraw") },
 	{ COMMAND_HELP, { '?', 'h', KEY_F(1) }, "? h F1", N_("This help") },
@@ -42,6 +46,23 @@ const struct binding *binding_at(size_t index)
 	return index < COUNT_OF(bindings) ? &bindings[index] : NULL;
 }
 
+bool command_applies(enum command command, bool replaying)
+{
+	switch (command) {
+	case COMMAND_PAUSE:
+	case COMMAND_REFRESH:
+	case COMMAND_PERIOD:
+		return !replaying;
+	case COMMAND_PREVIOUS_WINDOW:
+	case COMMAND_NEXT_WINDOW:
+	case COMMAND_FIRST_WINDOW:
+	case COMMAND_LAST_WINDOW:
+		return replaying;
+	default:
+		return true;
+	}
+}
+
 struct action action_of_key(int key)
 {
 	for (size_t i = 0; key && i < COUNT_OF(bindings); i++) {
@@ -51,5 +72,5 @@ struct action action_of_key(int key)
 							.argument = j };
 		}
 	}
-	return (struct action){ COMMAND_NONE };
+	return (struct action){ .command = COMMAND_NONE };
 }

@@ -3,6 +3,7 @@
 #ifndef WAKETOP_TUI_KEYS_H
 #define WAKETOP_TUI_KEYS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum command {
@@ -30,6 +31,10 @@ enum command {
 	COMMAND_PAUSE,
 	COMMAND_REFRESH,
 	COMMAND_PERIOD,
+	COMMAND_PREVIOUS_WINDOW,
+	COMMAND_NEXT_WINDOW,
+	COMMAND_FIRST_WINDOW,
+	COMMAND_LAST_WINDOW,
 	COMMAND_REDRAW,
 	COMMAND_HELP,
 	COMMAND_QUIT,
@@ -54,6 +59,9 @@ struct binding {
 
 /* NULL past the last. */
 const struct binding *binding_at(size_t index);
+
+/* Some commands are for live runs only, and some for replays. */
+bool command_applies(enum command command, bool replaying);
 
 /* The argument is the key's place in its binding. */
 struct action action_of_key(int key);

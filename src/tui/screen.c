@@ -51,7 +51,8 @@ static void build_page(struct screen *screen)
 	else
 		screen->page = blank_page(view.arena);
 	if (screen->in_help)
-		screen->page = help_page(view.arena, screen->page, screen->summary);
+		screen->page = help_page(view.arena, screen->page, screen->summary,
+					 screen->options.replaying);
 	place_sort_page(screen_place(screen), screen->page);
 }
 
@@ -133,8 +134,9 @@ void screen_close(struct screen *screen)
 	arena_free(screen->canvas.arena);
 	arena_free(screen->sheet_arena);
 	arena_free(screen->page_arena);
-	result_free(screen->result);
+	result_free(screen->owned);
 	result_free(screen->held);
+	free(screen->points);
 	free(screen->details);
 	free(screen->tabs);
 	free(screen->message);
@@ -143,17 +145,36 @@ void screen_close(struct screen *screen)
 
 void screen_show(struct screen *screen, struct result *result)
 {
-	history_add(&screen->full_history, result);
+	history_add(&screen->full_history, history_point_of(result));
 	result_free(screen->held);
 	screen->held = NULL;
 	if (screen->paused && screen->result && !screen->wants_next) {
 		screen->held = result;
 		return;
 	}
-	result_free(screen->result);
-	screen->result = result;
+	result_free(screen->owned);
+	screen->result = screen->owned = result;
 	screen->history = screen->full_history;
 	screen->wants_next = false;
+	update(screen, STALE_PAGE);
+}
+
+void screen_add_window(struct screen *screen, const struct result *result)
+{
+	screen->points =
+		xreallocarray(screen->points, screen->point_count + 1, sizeof(*screen->points));
+	screen->points[screen->point_count++] = history_point_of(result);
+}
+
+void screen_show_window(struct screen *screen, const struct result *result, size_t window,
+			size_t count)
+{
+	screen->result = result;
+	screen->window = window;
+	screen->window_count = count;
+	screen->history.count = 0;
+	for (size_t i = window - MIN(window, HISTORY_LENGTH); i < window; i++)
+		history_add(&screen->history, screen->points[i]);
 	update(screen, STALE_PAGE);
 }
 

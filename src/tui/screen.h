@@ -12,6 +12,7 @@ struct screen;
 struct screen_options {
 	struct view_options view;
 	double period_seconds;
+	bool replaying; /* the user steps through windows, and nothing can be toggled */
 };
 
 enum screen_request_kind {
@@ -20,12 +21,14 @@ enum screen_request_kind {
 	SCREEN_REFRESH, /* end the window now */
 	SCREEN_SET_PERIOD,
 	SCREEN_TOGGLE, /* Enter on a ROW_TOGGLES row */
+	SCREEN_GO_TO_WINDOW, /* in a replay */
 };
 
 struct screen_request {
 	enum screen_request_kind kind;
 	double period_seconds;
 	const char *row_id; /* the screen's, until its next call */
+	size_t window; /* counted from 1; it may lie past the last */
 };
 
 /* Takes over the terminal on standard input and output, and draws an empty frame. */
@@ -35,6 +38,12 @@ void screen_close(struct screen *screen);
 
 /* The screen takes the result, and frees it. */
 void screen_show(struct screen *screen, struct result *result);
+
+/* In a replay, in place of that: each window is added to the chart once, in order. */
+void screen_add_window(struct screen *screen, const struct result *result);
+/* `result` is borrowed until the next call. `count` is 0 while the number of windows is unknown. */
+void screen_show_window(struct screen *screen, const struct result *result, size_t window,
+			size_t count);
 
 /* Handles waiting input without blocking. Call it until it returns SCREEN_NOTHING. */
 struct screen_request screen_read_input(struct screen *screen);

@@ -23,12 +23,18 @@ struct screen {
 	struct screen_options options;
 	enum staleness staleness;
 
-	struct result *result; /* on show; NULL until the first */
+	const struct result *result; /* on show; NULL until the first */
+	struct result *owned; /* the same, unless it is a replay's */
 	struct history history; /* up to `result` */
 	bool paused;
 	bool wants_next; /* show one more result in spite of the pause */
 	struct result *held; /* the latest, while paused */
 	struct history full_history;
+
+	size_t window; /* of a replay, counted from 1 */
+	size_t window_count; /* 0 while it is unknown */
+	struct history_point *points; /* one for each window read so far */
+	size_t point_count;
 
 	size_t tab; /* a page of the view */
 	struct place *tabs; /* one for each page */

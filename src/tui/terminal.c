@@ -153,7 +153,7 @@ static bool skip_escape_sequence(void)
 
 static struct input read_mouse(void)
 {
-	struct input input = { INPUT_NONE };
+	struct input input = { .kind = INPUT_NONE };
 	MEVENT event;
 
 	/* A quick press and release come as one run, the latest first. */
