@@ -17,7 +17,7 @@ static const char *reason_to_skip(struct arena *arena, const struct step *step)
 		return phrase_text(arena, step->tunable->why_unknown);
 	if (step->tunable->caution == TUNABLE_INPUT)
 		return _("it serves an input device; --include=input asks for it");
-	return arena_printf(arena, _("%s --include=risky asks for it"),
+	return arena_printf(arena, _("it is risky, so only --include=risky asks for it. %s"),
 			    phrase_text(arena, step->tunable->risks));
 }
 

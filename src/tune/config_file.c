@@ -11,11 +11,15 @@
 #define CONFIG_VERSION "1"
 #define CONFIG_MAX_BYTES (256U << 10)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 static int parse_line(char *line, const char *origin, struct arena *arena,
 		      struct selection *selection, struct error *error)
 {
 	line[strcspn(line, "#")] = '\0';
+	/* Lines that are copied from a web page bring these along. */
+	for (char *space = line; (space = strstr(space, NO_BREAK_SPACE));)
+		space[0] = space[1] = ' ';
 	line = text_trim(line);
 	if (!*line || *line == ';')
 		return 0;
@@ -32,7 +36,7 @@ static int parse_line(char *line, const char *origin, struct arena *arena,
 	const bool includes = strcasecmp(key, "include") == 0;
 
 	if (includes || strcasecmp(key, "exclude") == 0)
-		return selection_add(selection, arena, includes, value, origin, error);
+		return *value ? selection_add(selection, arena, includes, value, origin, error) : 0;
 	if (strcasecmp(key, "version") != 0)
 		return error_set(
 			error, EINVAL,

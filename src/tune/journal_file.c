@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "util/alloc.h"
 #include "util/i18n.h"
 #include "util/text.h"
 
@@ -108,8 +107,11 @@ int journal_file_load(struct journal_file *file, struct arena *arena, struct err
 			       : error_set(error, errno, _("cannot read the journal %s: %s"), path,
 					   strerror(errno));
 	FILE *stream = fdopen(fd, "r");
-	if (!stream)
-		out_of_memory();
+	if (!stream) {
+		close(fd);
+		return error_set(error, ENOMEM, _("cannot read the journal %s: %s"), path,
+				 strerror(ENOMEM));
+	}
 	const int status = read_document(file, stream, path, arena, error);
 	fclose(stream);
 	return status;
@@ -144,8 +146,10 @@ static int write_durably(int directory, const char *name, const json_t *document
 	if (fd < 0)
 		return -errno;
 	FILE *stream = fdopen(fd, "w");
-	if (!stream)
-		out_of_memory();
+	if (!stream) {
+		close(fd);
+		return -ENOMEM;
+	}
 
 	const bool written = json_dumpf(document, stream, JSON_INDENT(1)) == 0 &&
 			     fputc('\n', stream) != EOF && fflush(stream) == 0 && fsync(fd) == 0;

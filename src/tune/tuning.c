@@ -132,7 +132,7 @@ int tuning_toggle(struct tuning *tuning, struct journal *journal, const char *id
 
 	scan_if_needed(tuning);
 	struct knob *knob = catalog_find(tuning->catalog, id);
-	const struct waker *waker = wakers_find(tuning->wakers, id);
+	const struct waker *waker = wakers_find(&tuning->wakers, id);
 
 	*change = (struct change){ .id = arena_strdup(arena, id) };
 	/* A switch of either kind can add or remove a wakeup source, with no uevent. */

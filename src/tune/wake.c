@@ -167,11 +167,11 @@ void wakers_read(struct waker_list list, struct sysroot *root)
 	}
 }
 
-const struct waker *wakers_find(struct waker_list list, const char *id)
+const struct waker *wakers_find(const struct waker_list *list, const char *id)
 {
-	for (size_t i = 0; i < list.count; i++) {
-		if (strcmp(list.wakers[i].source.id, id) == 0)
-			return &list.wakers[i];
+	for (size_t i = 0; i < list->count; i++) {
+		if (strcmp(list->wakers[i].source.id, id) == 0)
+			return &list->wakers[i];
 	}
 	return NULL;
 }

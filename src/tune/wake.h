@@ -21,7 +21,7 @@ struct waker_list {
 /* The list lives as long as the catalog, whose names it uses. */
 struct waker_list wakers_scan(const struct catalog *catalog);
 void wakers_read(struct waker_list list, struct sysroot *root);
-const struct waker *wakers_find(struct waker_list list, const char *id);
+const struct waker *wakers_find(const struct waker_list *list, const char *id);
 /* Copies them into `arena`. Those with no switch are left out until they have counted an event. */
 void wakers_report(struct waker_list list, struct arena *arena, struct tuning_result *result);
 

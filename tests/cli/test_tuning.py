@@ -196,6 +196,7 @@ class Selecting(TreeCase):
             "clean": text, "crlf": text.replace("\n", "\r\n"), "cr": text.replace("\n", "\r"),
             "bom": "\ufeff" + text[text.index("version"):], "capitals": text.upper(),
             "no last newline": text.rstrip(), "blank lines": text.replace("\n", " \n\n\t"),
+            "pasted": text.replace(" ", "\xa0"), "empty list": text + "exclude =\n",
             "no spaces": text.replace(" = ", "="), "quotes": text.replace("pcie:aspm", '"pcie:aspm"'),
         }.items():
             with self.subTest(name):
@@ -207,7 +208,7 @@ class Selecting(TreeCase):
             (b"version = 1\r\n\r\nexlcude = usb\r\n", ["line 3", "exlcude"]),
             (b"My settings\nexclude = usb\n", ["line 1", "key = value"]),
             (b"version = 2\n", ["line 1", "version"]),
-            (b"\nexclude =\n", ["line 2", "missing"]),
+            (b"\nexclude = ,\n", ["line 2", "missing"]),
             (b"\n\nexclude = ubs\n", ["line 3", "ubs"]),
             ("exclude = \u201cusb\u201d\n".encode(), ["line 1", "ASCII"]),
             (SAMPLE_CONFIG.encode("utf-16"), ["UTF-16"]),

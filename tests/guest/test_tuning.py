@@ -1,6 +1,8 @@
 """Tuning and undoing, on the emulated laptop. Every test leaves the settings as it found them."""
 import json
+import os
 import re
+import signal
 import subprocess
 from glob import glob
 from pathlib import Path
@@ -9,11 +11,10 @@ from harness import GUEST_KERNEL, SOURCE, Case, needs_program, wait_until
 
 KEYBOARD, MOUSE, STICK = (Path(f"/sys/bus/usb/devices/{port}/power/control")
                           for port in ["1-1", "1-2", "2-3"])
-STRACE = ["strace", "-f", "--seccomp-bpf"]
 # Leaves the writeback pause and the USB devices.
 FEW = "--exclude=wifi,wol,pci,ata,disk,sata,cursor-blink,khugepaged"
 WRITEBACK = Path("/proc/sys/vm/dirty_writeback_centisecs")
-NIC = Path("/sys/class/net/eth0/device/power/control")
+STRACE = ["strace", "-f", "--seccomp-bpf", "-o"]
 FILES = [Path(name) for pattern in [
     "/sys/bus/pci/devices/*/power/control", "/sys/bus/pci/devices/*/ata*/power/control",
     "/sys/bus/usb/devices/*/power/control", "/sys/bus/i2c/devices/*/device/power/control",
@@ -122,14 +123,16 @@ class Tuning(Case):
         self.assertIn("line 2", self.tune("--config=conf", status=2).stderr)
         self.assertAsAtFirst()
 
-    def killed(self, call, number, *arguments):
-        """Whether waketop got as far as that system call, and was killed on entering it."""
-        done = subprocess.run(
-            [*STRACE, "-o", "/dev/null", "-e", f"trace={call}", "-e",
-             f"inject={call}:signal=KILL:when={number}", *self.command(*arguments)],
-            capture_output=True)
-        self.assertIn(done.returncode, [0, -9], done.stderr)
-        return done.returncode != 0
+    def kill_at_write(self, number, *arguments):
+        """strace holds waketop back on entering that write, and both are killed there."""
+        calls = self.scratch / "calls"
+        calls.write_text("")
+        process = self.start([*STRACE, calls, "-e", "trace=write", "-e",
+                              f"inject=write:delay_enter=100s:when={number}",
+                              *self.command(*arguments)], start_new_session=True)
+        wait_until(lambda: calls.read_text().count("write(") == number, f"write {number}", 90)
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
 
     @needs_program("strace")
     def test_undo_after_a_kill_at_each_write(self):
@@ -137,10 +140,10 @@ class Tuning(Case):
         tune = ["--auto-tune", "--config=/dev/null", "-q", FEW]
         tuned = {WRITEBACK: "1500", STICK: "auto"}
         for number, done in enumerate([0, 0, 1, 2], 1):
-            self.assertTrue(self.killed("write", number, *tune))
+            self.kill_at_write(number, *tune)
             self.assertEqual(changed(self.first, self.settings()), dict([*tuned.items()][:done]))
             if done == 2:
-                self.assertTrue(self.killed("write", 2, "--undo"))
+                self.kill_at_write(2, "--undo")
             self.waketop("--undo")
             self.assertAsAtFirst()
 
@@ -183,16 +186,16 @@ class Tuning(Case):
             shows(then)
 
         def time_awake():
-            return [value(file.with_name("runtime_active_time")) for file in [NIC, MOUSE]]
+            return [value(file.with_name("runtime_active_time")) for file in [KEYBOARD, MOUSE]]
 
-        for file, text in {WRITEBACK: "6000", NIC: "auto", MOUSE: "auto"}.items():
+        for file, text in {WRITEBACK: "6000", KEYBOARD: "auto", MOUSE: "auto"}.items():
             file.write_text(text)
             self.first[file] = text
         wait_until(lambda: all(value(file.with_name("runtime_status")) == "suspended"
-                               for file in [NIC, MOUSE]), "the devices to fall asleep")
+                               for file in [KEYBOARD, MOUSE]), "the devices to fall asleep")
         awake = time_awake()
         tmux("new-session", "-d", "-x", "160", "-y", "40",
-             *STRACE, "-o", self.scratch / "calls", "-e", "trace=open,openat,openat2",
+             *STRACE, self.scratch / "calls", "-e", "trace=open,openat,openat2",
              *self.command("--source=counters", "--time=30"))
         self.addCleanup(tmux, "kill-server")
         shows("WakeUp")
