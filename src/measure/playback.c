@@ -267,6 +267,9 @@ static struct result *finish_cut_window(struct playback *playback)
 
 	struct result *result = instruments_finish(playback->instruments, &playback->so_far);
 	result->health.lost = result->health.truncated = result->health.unknown = figure_absent();
+	if (!figure_present(result->power.watts))
+		result->power.why_absent =
+			PHRASE_PLAIN(N_("The recording breaks off before the meters were read."));
 	result_add_note(
 		result, "recording_cut",
 		PHRASE_PLAIN(N_(
