@@ -112,6 +112,7 @@ struct name_list files_list(int tree, struct arena *arena, const char *path)
 		close(fd);
 		return list;
 	}
+	/* cppcheck-suppress readdirCalled ; nothing else has this stream */
 	for (const struct dirent *entry; (entry = readdir(directory));) {
 		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
 			*ARENA_PUSH(arena, list.names, list.count) =

@@ -34,5 +34,7 @@ int output_file_open(const char *path, mode_t mode, bool *created)
 	*created = fd >= 0;
 	if (fd < 0 && errno == EEXIST)
 		fd = open(path, FOR_WRITING | (is_trusted_link(path) ? O_CREAT : O_NOFOLLOW), mode);
-	return fd < 0 ? -errno : fd;
+	if (fd < 0)
+		return -errno;
+	return fd;
 }

@@ -181,10 +181,9 @@ bool answers_find(struct answers *answers, struct reading *reading)
 void answers_forget_processes(struct answers *answers)
 {
 	for (size_t kind = 0; kind < READING_KIND_COUNT; kind++) {
-		struct question *question;
-		struct question *next;
-
-		HASH_ITER(hh, answers->questions[kind], question, next) {
+		for (struct question *question = answers->questions[kind], *next; question;
+		     question = next) {
+			next = question->hh.next;
 			if (text_starts_with(question->name, "/proc/") &&
 			    isdigit((unsigned char)question->name[strlen("/proc/")]))
 				drop_question(answers, &answers->questions[kind], question);

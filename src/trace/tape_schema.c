@@ -25,8 +25,9 @@ _Static_assert(CONTEXT_HARDIRQ == 3 && VECTOR_OTHER_IPI == 6 && READING_ANSWER =
 
 #define CPU(name, member) UP_TO(event, name, member, CPUSET_SIZE - 1)
 #define U32(name, member) UP_TO(event, name, member, UINT32_MAX)
-#define TASK(prefix, member) INT(event, prefix "_tid", member.tid), \
-	FIELD(event, prefix "_name", SLOT_TASK_NAME, member.name, 0)
+#define IN_TASK(member, part) (offsetof(struct event, member) + offsetof(struct event_task, part))
+#define TASK(prefix, member) { prefix "_tid", SLOT_INT, IN_TASK(member, tid), 0 }, \
+	{ prefix "_name", SLOT_TASK_NAME, IN_TASK(member, name), 0 }
 #define COMMON TIME(event, time), CPU("cpu", cpu), INT(event, "tid", tid), INT(event, "pid", pid), \
 	UP_TO(event, "context", context, CONTEXT_HARDIRQ)
 #define CALL U64(event, "object", call.object), U64(event, "function", call.function)
