@@ -248,8 +248,14 @@ static void add_hardware(struct page *page, const struct tree_node *nodes, size_
 	}
 }
 
-static const char *describe_driver(struct arena *arena, const struct machine *machine)
+static const char *describe_driver(struct arena *arena, const struct result *result)
 {
+	const struct machine *machine = &result->machine;
+
+	/* Only a driver tells a latency, so there is one whose name was not read. */
+	if (!machine->idle_driver && result->cpu_count && result->cpus[0].idle_count &&
+	    figure_present(result->cpus[0].idle[0].latency_seconds))
+		return NULL;
 	if (!machine->idle_driver)
 		return _("There is no idle driver, so the kernel only halts or polls.");
 	return arena_printf(arena, _("Driver %s, governor %s."), machine->idle_driver,
@@ -262,7 +268,7 @@ void build_idle_page(const struct view *view, struct page *page)
 	const struct cpu_tree tree = build_cpu_tree(view->arena, view->result);
 	struct table *states = add_states(page, _("States that the kernel requested"), &all);
 
-	table_set_note(states, describe_driver(view->arena, &view->result->machine));
+	table_set_note(states, describe_driver(view->arena, view->result));
 	add_tree(page, &tree, &all);
 	add_hardware(page, tree.nodes, tree.count);
 }
