@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "measure/import.h"
 #include "measure/playback.h"
 #include "trace/tape_block.h"
 #include "util/alloc.h"
@@ -14,15 +15,17 @@
 
 struct replay {
 	int fd;
-	struct playback *playback;
+	struct playback *playback; /* one of these two is NULL */
+	struct import *import;
 };
 
 static int open_contents(struct replay *replay, const char *path,
 			 const struct replay_options *options, struct error *error)
 {
-	if (!tape_has_magic(replay->fd))
-		return error_set(error, EINVAL, _("%s is no recording; make one with --record"),
-				 path);
+	if (!tape_has_magic(replay->fd)) {
+		replay->import = import_open(path, options->window_seconds, error);
+		return replay->import ? 0 : -EINVAL;
+	}
 	if (options->window_seconds > 0)
 		return error_set(
 			error, EINVAL,
@@ -63,12 +66,15 @@ void replay_close(struct replay *replay)
 	if (!replay)
 		return;
 	playback_free(replay->playback);
+	import_close(replay->import);
 	close(replay->fd);
 	free(replay);
 }
 
 int replay_next(struct replay *replay, struct result **result, struct error *error)
 {
+	if (replay->import)
+		return import_next(replay->import, result, error);
 	return playback_next(replay->playback, result, error);
 }
 

@@ -8,6 +8,7 @@
 #include "model/consumer.h"
 #include "model/cpu.h"
 #include "model/device.h"
+#include "model/event_count.h"
 #include "model/power.h"
 #include "model/tuning.h"
 #include "util/arena.h"
@@ -16,6 +17,7 @@
 enum source_kind {
 	SOURCE_PERF,
 	SOURCE_COUNTERS,
+	SOURCE_TRACE, /* another tool's, which does not say what cores and packages there are */
 };
 
 /* Any of these is NULL where the machine does not say. */
@@ -59,6 +61,8 @@ struct result {
 	double suspended_seconds;
 	struct machine machine;
 	struct trace_health health;
+	struct event_count *events; /* by name */
+	size_t event_count;
 
 	struct figure wakeups;
 	struct wakeup_timeline timeline;

@@ -81,6 +81,10 @@ void put_cpus_section(json_t *window, const struct view *view)
 	json_t *cores = put_array(window, "cores");
 	json_t *packages = put_array(window, "packages");
 
+	for (size_t i = 0; i < result->cpu_count; i++)
+		put_cpu(push_object(cpus), &result->cpus[i]);
+	if (result->source == SOURCE_TRACE)
+		return;
 	for (size_t i = 0; i < result->package_count; i++)
 		put_domain(push_object(packages), "package", &result->packages[i]);
 	for (size_t i = 0; i < result->core_count; i++) {
@@ -92,7 +96,6 @@ void put_cpus_section(json_t *window, const struct view *view)
 	for (size_t i = 0; i < result->cpu_count; i++) {
 		const struct cpu_result *cpu = &result->cpus[i];
 
-		put_cpu(push_object(cpus), cpu);
 		add_member(cores, cpu->core_index, cpu->cpu);
 		add_member(packages, result->cores[cpu->core_index].package_index, cpu->cpu);
 	}

@@ -62,6 +62,8 @@ static const char *describe_topology(struct arena *arena, const struct result *r
 
 	if (!cpus)
 		return NULL;
+	if (result->source == SOURCE_TRACE)
+		return arena_printf(arena, P_("%zu CPU", "%zu CPUs", cpus), cpus);
 	return arena_printf(
 		arena, "%s, %s, %s",
 		arena_printf(arena, P_("%zu package", "%zu packages", packages), packages),

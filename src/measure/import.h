@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The windows of another tool's trace. Nothing in them comes from this machine. */
+#ifndef WAKETOP_MEASURE_IMPORT_H
+#define WAKETOP_MEASURE_IMPORT_H
+
+#include "model/result.h"
+#include "util/error.h"
+
+#define IMPORT_MAX_WINDOWS 1000000
+
+struct import;
+
+/* A `window_seconds` of 0 makes the whole trace one window. */
+struct import *import_open(const char *path, double window_seconds, struct error *error);
+void import_close(struct import *import);
+
+/* Returns 1 and the next window, which the caller owns; 0 after the last; or a negative errno
+ * value. */
+int import_next(struct import *import, struct result **result, struct error *error);
+
+#endif

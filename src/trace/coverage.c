@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "trace/coverage.h"
+
+#include <string.h>
+
+#include "util/i18n.h"
+
+#define INTERRUPT_KINDS (EVENT_BIT(EVENT_IRQ_ENTRY) | EVENT_BIT(EVENT_VECTOR_ENTRY))
+
+/* Those whose absence changes a figure. Of an entry and its exit, the entry stands for both. */
+static const char *const wanted[] = {
+	"cpu_idle",	      "cpu_frequency",	      "sched_switch",
+	"sched_waking",	      "irq_handler_entry",    "softirq_entry",
+	"timer_expire_entry", "hrtimer_expire_entry", "workqueue_execute_start",
+};
+
+struct coverage coverage_of(const struct survey *survey)
+{
+	struct coverage coverage = { 0 };
+
+	for (size_t i = 0; i < tracepoint_count(); i++) {
+		const struct tracepoint *tracepoint = tracepoint_at(i);
+
+		if (!survey->seen[i] ||
+		    (tracepoint->successor &&
+		     survey->seen[entry_find_tracepoint(tracepoint->successor)]))
+			continue;
+		coverage.used[i] = true;
+		coverage.kinds |= tracepoint_kinds(tracepoint);
+		coverage.is_x86 |= strcmp(tracepoint->system, "irq_vectors") == 0;
+	}
+	return coverage;
+}
+
+static bool uses(const struct coverage *coverage, const char *name)
+{
+	return coverage->used[entry_find_tracepoint(name)];
+}
+
+static bool gives(const struct coverage *coverage, enum event_kind kind)
+{
+	return coverage->kinds & EVENT_BIT(kind);
+}
+
+static void doubt(struct figure *figure)
+{
+	if (figure_present(*figure))
+		figure->state = FIGURE_ESTIMATED;
+}
+
+/* Whether the trace says when this consumer stops running. */
+static bool shows_end(const struct coverage *coverage, const struct consumer *consumer)
+{
+	switch (consumer->kind) {
+	case CONSUMER_IRQ:
+	case CONSUMER_IPI:
+		return gives(coverage, consumer->irq >= 0 ? EVENT_IRQ_EXIT : EVENT_VECTOR_EXIT);
+	case CONSUMER_SOFTIRQ:
+		return gives(coverage, EVENT_SOFTIRQ_EXIT);
+	case CONSUMER_TIMER:
+		return gives(coverage, EVENT_TIMER_EXIT);
+	case CONSUMER_WORK:
+		return gives(coverage, EVENT_WORK_END) && gives(coverage, EVENT_SWITCH);
+	default:
+		return true;
+	}
+}
+
+static void limit_blame(const struct coverage *coverage, struct result *result)
+{
+	const bool sees_tasks = gives(coverage, EVENT_SWITCH);
+	const bool has_chains = sees_tasks && gives(coverage, EVENT_WAKE);
+	/* sched_wakeup may fire on the woken CPU, and a timer's owner is known only by the timer.
+	 */
+	const bool has_heads = uses(coverage, "sched_waking") &&
+			       uses(coverage, "hrtimer_expire_entry") &&
+			       (coverage->kinds & INTERRUPT_KINDS);
+
+	for (size_t i = 0; i < result->consumer_count; i++) {
+		struct consumer *consumer = &result->consumers[i];
+
+		if (!sees_tasks && consumer->kind != CONSUMER_UNKNOWN)
+			doubt(&consumer->wakeups);
+		if (!has_chains)
+			consumer->caused_wakeups = figure_absent();
+		else if (!has_heads)
+			doubt(&consumer->caused_wakeups);
+		if (!shows_end(coverage, consumer))
+			consumer->cpu_seconds = figure_absent();
+		if (!figure_present(consumer->cpu_seconds))
+			consumer->usual_cpu = figure_absent();
+	}
+	if (!has_chains)
+		result->link_count = 0;
+	else if (!has_heads && gives(coverage, EVENT_IDLE_EXIT))
+		result_add_note(
+			result, "causes_estimated",
+			PHRASE_PLAIN(N_(
+				"Who caused each wakeup is an estimate: it takes sched_waking, timers and interrupts to follow a chain back to its start.")));
+}
+
+static bool has_state_zero(const struct result *result)
+{
+	for (size_t i = 0; i < result->cpu_count; i++) {
+		if (result->cpus[i].idle_count && result->cpus[i].idle[0].index == 0)
+			return true;
+	}
+	return false;
+}
+
+static void limit_cpus(const struct coverage *coverage, struct result *result)
+{
+	/* A trace does not say which CPUs share a core or a package. */
+	for (size_t i = 0; i < result->core_count; i++)
+		result->cores[i].idle_together_seconds = figure_absent();
+	for (size_t i = 0; i < result->package_count; i++)
+		result->packages[i].idle_together_seconds = figure_absent();
+	if (!gives(coverage, EVENT_IDLE_EXIT)) {
+		for (size_t i = 0; i < result->cpu_count; i++) {
+			result->cpus[i].wakeups = figure_absent();
+			doubt(&result->cpus[i].awake_seconds);
+		}
+	}
+	if (!coverage->is_x86 && has_state_zero(result))
+		result_add_note(
+			result, "state_zero",
+			PHRASE_PLAIN(N_(
+				"Idle state 0 is counted as a sleep, as on Arm. If the trace is from x86, where that state only polls, take its entries off the wakeups.")));
+}
+
+static bool is_covered(const struct coverage *coverage, const struct tracepoint *tracepoint)
+{
+	/* The older power events tell all that the newer do. */
+	return strcmp(tracepoint->system, "power") == 0 ? gives(coverage, tracepoint->kind)
+							: uses(coverage, tracepoint->name);
+}
+
+static void name_missing(const struct coverage *coverage, struct result *result)
+{
+	const char *names = NULL;
+
+	for (size_t i = 0; i < COUNT_OF(wanted); i++) {
+		const struct tracepoint *tracepoint = tracepoint_find(wanted[i]);
+
+		if (!is_covered(coverage, tracepoint))
+			names = arena_printf(result->arena, "%s%s%s:%s", names ? names : "",
+					     names ? ", " : "", tracepoint->system,
+					     tracepoint->name);
+	}
+	if (names)
+		result_add_note(
+			result, "missing_tracepoints",
+			PHRASE(N_("What these tracepoints would tell is missing, since the trace has none of them: %s."),
+			       names));
+}
+
+void coverage_apply(const struct coverage *coverage, struct result *result)
+{
+	name_missing(coverage, result);
+	limit_blame(coverage, result);
+	limit_cpus(coverage, result);
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Another tool's trace, of whichever format its contents show. */
+#ifndef WAKETOP_TRACE_FOREIGN_H
+#define WAKETOP_TRACE_FOREIGN_H
+
+#include "trace/entry.h"
+#include "util/error.h"
+
+struct foreign;
+
+/* Reads it through once, for the survey. NULL if it is no trace, or has no events. */
+struct foreign *foreign_open(const char *path, struct survey *survey, struct error *error);
+void foreign_close(struct foreign *foreign);
+
+/* Returns 1, or 0 at the end, or a negative errno value. */
+int foreign_next(struct foreign *foreign, struct entry *entry, struct error *error);
+
+#endif

@@ -1,0 +1,296 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "trace/text_reader.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "trace/gzip_error.h"
+#include "trace/text_fields.h"
+#include "trace/text_head.h"
+#include "trace/text_values.h"
+#include "util/alloc.h"
+#include "util/i18n.h"
+#include "util/text.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+/* A file with this many lines before its first event is taken for no trace. */
+#define MAX_TITLE_LINES 10000
+
+struct text_place {
+	uint64_t line_number;
+	uint64_t title_lines;
+	bool has_events;
+	bool is_page; /* HTML, of which only a part is the trace */
+	bool outside; /* of that part */
+};
+
+struct text_reader {
+	gzFile file;
+	const char *path;
+	struct text_place place;
+	char line[TEXT_MAX_LINE_BYTES + sizeof("\r\n")];
+};
+
+struct text_reader *text_reader_new(gzFile file, const char *path)
+{
+	struct text_reader *reader = xcalloc(1, sizeof(*reader));
+
+	reader->file = file;
+	reader->path = path;
+	return reader;
+}
+
+void text_reader_free(struct text_reader *reader)
+{
+	free(reader);
+}
+
+/* Returns false at the end. It is not `whole` if the line goes on past the buffer. */
+static bool read_piece(struct text_reader *reader, bool *whole)
+{
+	char *last = &reader->line[sizeof(reader->line) - 2];
+
+	*last = '\n';
+	if (!gzgets(reader->file, reader->line, sizeof(reader->line)))
+		return false;
+	*whole = *last == '\n' || gzeof(reader->file);
+	return true;
+}
+
+/* Returns the line without its margins, or an empty one if it is the page's and not the trace's. */
+static char *clean_line(struct text_reader *reader)
+{
+	struct text_place *place = &reader->place;
+	char *line = reader->line;
+
+	if (text_starts_with(line, BYTE_ORDER_MARK))
+		line += strlen(BYTE_ORDER_MARK);
+	line = text_trim(line);
+	if (!place->has_events && !place->is_page &&
+	    (strncasecmp(line, "<!DOCTYPE html", strlen("<!DOCTYPE html")) == 0 ||
+	     strncasecmp(line, "<html>", strlen("<html>")) == 0))
+		place->is_page = place->outside = true;
+	if (!place->is_page)
+		return line;
+
+	char *end = line + strlen(line);
+	if (text_starts_with(line, "# tracer:"))
+		place->outside = false;
+	else if (text_starts_with(line, "</script>") || strcmp(line, "\\n\";") == 0)
+		place->outside = true;
+	/* Early versions of systrace held the trace in a JavaScript string. */
+	if (end - line >= 3 && strcmp(end - 3, "\\n\\") == 0)
+		end[-3] = '\0';
+	return place->outside ? end : line;
+}
+
+static int read_line(struct text_reader *reader, const char **line, struct error *error)
+{
+	bool whole;
+
+	if (!read_piece(reader, &whole))
+		return gzip_error(reader->file, reader->path, error);
+	reader->place.line_number++;
+	*line = clean_line(reader);
+	if (whole)
+		return 1;
+	if (!reader->place.outside)
+		return error_set(
+			error, EFBIG,
+			_("%s: line %llu is longer than %d bytes, which no line of a trace is; remove it, or name another file"),
+			reader->path, (unsigned long long)reader->place.line_number,
+			TEXT_MAX_LINE_BYTES);
+	while (read_piece(reader, &whole) && !whole)
+		continue;
+	*line = "";
+	return 1;
+}
+
+static int check_cpu(const struct text_reader *reader, uint64_t cpu, struct error *error)
+{
+	if (cpu < CPUSET_SIZE)
+		return 1;
+	return error_set(
+		error, ERANGE,
+		_("%s: line %llu names CPU %llu, but the highest that can be read is %d; remove that line"),
+		reader->path, (unsigned long long)reader->place.line_number,
+		(unsigned long long)cpu, CPUSET_SIZE - 1);
+}
+
+/* Where the kernel did not count them, at least one was lost. */
+static void set_loss(struct entry *entry, int cpu, const char *text)
+{
+	const uint64_t count = strtoull(text + strcspn(text, "0123456789"), NULL, 10);
+
+	entry->head =
+		(struct entry_head){ .kind = ENTRY_LOSS, .cpu = cpu, .number = count ? count : 1 };
+}
+
+/* The header tells how many events were overwritten before the trace was read. */
+static int parse_comment(const char *line, struct entry *entry)
+{
+	const char *counts = value_find(line, "entries-in-buffer/entries-written:");
+	char *end;
+
+	if (!counts && text_starts_with(line, "# latency:"))
+		counts = value_find(line + 1, "#");
+	if (!counts)
+		return 0;
+
+	const uint64_t kept = strtoull(counts, &end, 10);
+	const uint64_t written = *end == '/' ? strtoull(end + 1, NULL, 10) : 0;
+	entry->head =
+		(struct entry_head){ .kind = ENTRY_LOSS, .cpu = -1, .number = written - kept };
+	return written > kept;
+}
+
+/* A frame of a call stack, or what trace-cmd says about the file. */
+static bool is_aside(const char *line)
+{
+	const size_t digits = strspn(line, "0123456789abcdef");
+
+	return text_starts_with(line, "=>") || text_starts_with(line, "cpus=") ||
+	       (text_starts_with(line, "CPU ") && strstr(line, " is empty")) ||
+	       (digits && line[digits] == ' ' && (digits >= 8 || line[strlen(line) - 1] == ')'));
+}
+
+static bool has_timestamp(const char *line)
+{
+	for (const char *dot = line; (dot = strchr(dot, '.')); dot++) {
+		if (strspn(dot + 1, "0123456789") >= 6)
+			return true;
+	}
+	return false;
+}
+
+static int set_stray(const struct text_reader *reader, struct entry *entry)
+{
+	entry->head =
+		(struct entry_head){ .kind = ENTRY_STRAY, .number = reader->place.line_number };
+	return 1;
+}
+
+static int parse_other(struct text_reader *reader, const char *line, struct entry *entry,
+		       struct error *error)
+{
+	if (line[0] == '#')
+		return parse_comment(line, entry);
+	if (text_starts_with(line, "CPU:") && strstr(line, "EVENTS")) {
+		char *rest;
+		const uint64_t cpu = strtoull(line + strlen("CPU:"), &rest, 10);
+
+		set_loss(entry, (int)cpu, rest);
+		return check_cpu(reader, cpu, error);
+	}
+	if (is_aside(line))
+		return 0;
+	if (!reader->place.has_events) {
+		reader->place.title_lines++;
+		if (!has_timestamp(line))
+			return 0;
+	}
+	return set_stray(reader, entry);
+}
+
+/* Returns the fields, or NULL. perf script may put a count and the system before the name. */
+static const char *read_name(const char *text, char name[ENTRY_NAME_SIZE])
+{
+	const size_t digits = strspn(text, "0123456789");
+
+	if (text[digits] == ' ')
+		text += digits + strspn(text + digits, " ");
+
+	const size_t length = strcspn(text, " \t");
+	if (length < 2 || text[length - 1] != ':')
+		return NULL;
+
+	const char *colon = memchr(text, ':', length - 1);
+	value_copy(name, ENTRY_NAME_SIZE, colon ? colon + 1 : text, text + length - 1);
+	return text + length + strspn(text + length, " \t");
+}
+
+static int parse_record(struct text_reader *reader, const struct text_head *head,
+			struct entry *entry)
+{
+	const struct event common = { .time = head->time,
+				      .cpu = (int)head->cpu,
+				      .tid = head->task.tid,
+				      .pid = head->pid,
+				      .context = head->context };
+	const char *fields = read_name(head->rest, entry->name);
+
+	if (text_starts_with(head->rest, "PERF_RECORD_LOST ")) {
+		set_loss(entry, common.cpu, head->rest);
+		return 1;
+	}
+	if (fields ? entry_is_stack(entry->name) : strstr(head->rest, "stack trace") != NULL)
+		return 0;
+	if (!fields)
+		return set_stray(reader, entry);
+	reader->place.has_events = true;
+	entry->head = (struct entry_head){ .kind = ENTRY_RECORD,
+					   .cpu = common.cpu,
+					   .time = head->time,
+					   .number = reader->place.line_number,
+					   .tracepoint = entry_find_tracepoint(entry->name),
+					   .pid = head->pid,
+					   .task = head->task };
+	if (entry->head.tracepoint >= 0 && !text_fields_parse(fields, &common, entry))
+		entry->head.kind = ENTRY_DAMAGED;
+	return 1;
+}
+
+/* Returns 0 for a line that tells nothing. */
+static int parse_line(struct text_reader *reader, const char *line, struct entry *entry,
+		      struct error *error)
+{
+	struct text_head head;
+
+	if (!line[0])
+		return 0;
+	/* A comment may quote an event, but a task's name may begin with # as well. */
+	if (text_starts_with(line, "# ") || !text_head_parse(line, &head))
+		return parse_other(reader, line, entry, error);
+	if (head.counts_ticks && reader->place.has_events)
+		return set_stray(reader, entry);
+	if (head.counts_ticks)
+		return error_set(
+			error, EINVAL,
+			_("%s: the time on line %llu is not in seconds; trace again with trace_clock set to local, mono or boot"),
+			reader->path, (unsigned long long)reader->place.line_number);
+	return check_cpu(reader, head.cpu, error) < 0 ? -ERANGE
+						      : parse_record(reader, &head, entry);
+}
+
+int text_reader_next(struct text_reader *reader, struct entry *entry, struct error *error)
+{
+	while (reader->place.title_lines < MAX_TITLE_LINES) {
+		const char *line = "";
+		int status = read_line(reader, &line, error);
+
+		if (status <= 0)
+			return status;
+		status = parse_line(reader, line, entry, error);
+		if (status)
+			return status;
+	}
+	return 0;
+}
+
+int text_reader_survey(struct text_reader *reader, struct survey *survey, struct error *error)
+{
+	struct entry *entry = xcalloc(1, sizeof(*entry));
+	int status;
+
+	gzrewind(reader->file);
+	while ((status = text_reader_next(reader, entry, error)) > 0)
+		survey_add(survey, &entry->head);
+	free(entry);
+	gzrewind(reader->file);
+	reader->place = (struct text_place){ 0 };
+	return status;
+}
