@@ -255,7 +255,7 @@ static const char *describe_driver(struct arena *arena, const struct result *res
 	/* Only a driver tells a latency, so there is one whose name was not read. */
 	if (!machine->idle_driver && result->cpu_count && result->cpus[0].idle_count &&
 	    figure_present(result->cpus[0].idle[0].latency_seconds))
-		return NULL;
+		return _("The idle driver's name is not known.");
 	if (!machine->idle_driver)
 		return _("There is no idle driver, so the kernel only halts or polls.");
 	return arena_printf(arena, _("Driver %s, governor %s."), machine->idle_driver,
