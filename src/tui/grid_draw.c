@@ -105,15 +105,21 @@ static void draw_figure(const struct grid_column *column, struct pen pen, const 
 static void draw_series(struct pen pen, struct series series, enum tone tone)
 {
 	const struct theme *theme = &pen.canvas->theme;
-	const char *marks = format_sparkline(pen.canvas->arena, series, theme->ascii);
-	const int from = pen.x;
+	/* One short of full, so that the charts of two rows do not join. */
+	const double top = COUNT_OF(theme->glyphs.levels) - 2;
+	const enum style style = tone == TONE_PLAIN ? STYLE_ACCENT : style_of_tone(tone);
+	double largest = 0;
 
-	pen_write(&pen, tone == TONE_PLAIN ? STYLE_ACCENT : style_of_tone(tone), marks);
-	/* Without its empty places, a histogram's one peak could stand anywhere. */
-	for (size_t i = 0; !theme->ascii && i < series.count; i++) {
-		pen.x = from + (int)i;
-		if (series.values[i] <= 0)
-			pen_write(&pen, STYLE_FAINT, theme->glyphs.track);
+	for (size_t i = 0; i < series.count; i++)
+		largest = fmax(largest, series.values[i]);
+	for (size_t i = 0; i < series.count; i++) {
+		const double share = series.values[i] / largest;
+
+		/* Without its empty places, a histogram's one peak could stand anywhere. */
+		if (share > 0)
+			pen_repeat(&pen, style, theme->glyphs.levels[(int)ceil(share * top)], 1);
+		else
+			pen_repeat(&pen, STYLE_FAINT, theme->ascii ? " " : theme->glyphs.track, 1);
 	}
 }
 
