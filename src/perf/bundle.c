@@ -21,6 +21,11 @@ struct member {
 	const char *format;
 };
 
+struct side {
+	struct side_source source;
+	struct channel_settings settings;
+};
+
 struct bundle {
 	struct arena *arena;
 	struct event_sink sink;
@@ -28,7 +33,9 @@ struct bundle {
 	struct channel_settings settings;
 	struct member *members;
 	size_t member_count;
-	struct channel **channels;
+	struct side **sides;
+	size_t side_count;
+	struct channel **channels; /* the first is one of the bundle's own */
 	struct lane **lanes; /* theirs, in the merge's order */
 	size_t channel_count;
 	struct bundle_health health;
@@ -73,7 +80,7 @@ static int try_member(struct bundle *bundle, struct channel *channel, int tracef
 	if (id < 0)
 		return format ? -EPROTO : unread;
 
-	const int status = channel_add(channel, &bundle->settings, id, tracepoint->filter);
+	const int status = channel_add(channel, id, tracepoint->filter);
 	if (status == 0) {
 		*ARENA_PUSH(bundle->arena, bundle->members, bundle->member_count) =
 			(struct member){ tracepoint, id, format };
@@ -120,16 +127,54 @@ static void list_missing(struct bundle *bundle)
 
 static int open_channel(struct bundle *bundle, int cpu)
 {
-	struct channel *channel = channel_new(cpu);
+	struct channel *channel = channel_new(cpu, NULL, &bundle->settings);
 	int status = bundle->member_count ? 0 : choose_members(bundle, channel);
 
 	for (size_t i = channel->fd_count; i < bundle->member_count && status == 0; i++)
-		status = channel_add(channel, &bundle->settings, bundle->members[i].id,
+		status = channel_add(channel, bundle->members[i].id,
 				     bundle->members[i].tracepoint->filter);
 	if (status < 0)
 		channel_free(channel);
 	else
 		add_channel(bundle, channel);
+	return status;
+}
+
+/* A source may have nothing to open on some CPU. */
+static int open_side(struct bundle *bundle, struct side *side, int cpu)
+{
+	struct channel *channel = channel_new(cpu, &side->source, &side->settings);
+	const int status = side->source.open(side->source.context, cpu, channel);
+
+	if (status < 0 || !channel->fd_count)
+		channel_free(channel);
+	else
+		add_channel(bundle, channel);
+	return status;
+}
+
+static int open_cpu(struct bundle *bundle, int cpu)
+{
+	int status = open_channel(bundle, cpu);
+
+	for (size_t i = 0; i < bundle->side_count && status == 0; i++)
+		status = open_side(bundle, bundle->sides[i], cpu);
+	return status;
+}
+
+int bundle_add_source(struct bundle *bundle, const struct side_source *source)
+{
+	struct side *side = ARENA_NEW(bundle->arena, struct side, 1);
+	const size_t count = bundle->channel_count;
+	int status = 0;
+
+	*side = (struct side){ *source, { .ring_bytes = source->ring_bytes } };
+	*ARENA_PUSH(bundle->arena, bundle->sides, bundle->side_count) = side;
+	for (size_t i = 0; i < count && status == 0; i++) {
+		if (!bundle->channels[i]->lane.side)
+			status = open_side(bundle, side, bundle->channels[i]->lane.cpu);
+	}
+	list_lanes(bundle);
 	return status;
 }
 
@@ -227,7 +272,7 @@ void bundle_follow(struct bundle *bundle, const struct cpuset *online, const str
 
 	bundle->health.deaf_cpu = -1;
 	for (int cpu = cpuset_next(online, -1); cpu >= 0; cpu = cpuset_next(online, cpu)) {
-		const int status = cpuset_has(&open, cpu) ? 0 : open_channel(bundle, cpu);
+		const int status = cpuset_has(&open, cpu) ? 0 : open_cpu(bundle, cpu);
 
 		if (status < 0 && status != -ENODEV) {
 			bundle->health.deaf_cpu = cpu;

@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "model/event.h"
+#include "perf/side.h"
 #include "sys/cpuset.h"
 
 struct bundle;
@@ -27,7 +28,13 @@ struct bundle *bundle_open(const struct cpuset *cpus, struct event_sink sink);
 /* Returns at once: the kernel's wait for RCU is left to a child process. */
 void bundle_close(struct bundle *bundle);
 
-/* One descriptor for each CPU; it is readable when the ring wants draining. */
+/*
+ * Opens `source`, which is copied, on every CPU, now and after hotplug. Its context must outlive
+ * the bundle. Returns 0 or a negative errno value; after a failure, only close the bundle.
+ */
+int bundle_add_source(struct bundle *bundle, const struct side_source *source);
+
+/* One descriptor for each ring; it is readable when the ring wants draining. */
 size_t bundle_fd_count(const struct bundle *bundle);
 int bundle_fd(const struct bundle *bundle, size_t index);
 

@@ -23,16 +23,23 @@ static size_t page_size(void)
 	return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-struct channel *channel_new(int cpu)
+struct channel *channel_new(int cpu, const struct side_source *side,
+			    struct channel_settings *settings)
 {
 	struct channel *channel = xcalloc(1, sizeof(*channel));
 
 	channel->lane.cpu = cpu;
+	channel->lane.side = side;
+	channel->settings = settings;
 	return channel;
 }
 
 void channel_free(struct channel *channel)
 {
+	const struct side_source *side = channel->lane.side;
+
+	if (side && side->close)
+		side->close(side->context, channel->lane.cpu);
 	if (channel->lane.ring.control)
 		munmap(channel->lane.ring.control, page_size() + channel->lane.ring.size);
 	ring_detach(&channel->lane.ring);
@@ -49,35 +56,32 @@ int channel_hand_over(struct channel *channel)
 	return descriptors_hand_over(channel->fds, channel->fd_count, HOLD_SECONDS);
 }
 
-static int open_event(const struct channel *channel, struct channel_settings *settings,
-		      int event_id)
+static int open_event(const struct channel *channel, struct perf_event_attr attributes,
+		      int group_fd)
 {
-	struct perf_event_attr attributes = {
-		.type = PERF_TYPE_TRACEPOINT,
-		.config = (uint64_t)event_id,
-		.sample_period = 1,
-		.sample_type = LANE_SAMPLE_TYPE,
-		.read_format = settings->without_loss_totals ? 0 : PERF_FORMAT_LOST,
-		.watermark = 1,
-		.wakeup_watermark = (uint32_t)(settings->ring_bytes / WATERMARK_DIVISOR),
-		.use_clockid = 1,
-		.clockid = CLOCK_MONOTONIC,
-	};
-	int fd = perf_open_on_cpu(&attributes, channel->lane.cpu, -1);
+	struct channel_settings *settings = channel->settings;
+	const bool wants_totals = !attributes.read_format && !settings->without_loss_totals;
 
-	if (fd == -EINVAL && attributes.read_format) {
+	attributes.read_format |= wants_totals ? PERF_FORMAT_LOST : 0;
+	attributes.watermark = 1;
+	attributes.wakeup_watermark = (uint32_t)(settings->ring_bytes / WATERMARK_DIVISOR);
+	attributes.use_clockid = 1;
+	attributes.clockid = CLOCK_MONOTONIC;
+
+	int fd = perf_open_on_cpu(&attributes, channel->lane.cpu, group_fd);
+	if (fd == -EINVAL && wants_totals) {
 		attributes.read_format = 0;
-		fd = perf_open_on_cpu(&attributes, channel->lane.cpu, -1);
+		fd = perf_open_on_cpu(&attributes, channel->lane.cpu, group_fd);
 		settings->without_loss_totals = fd >= 0;
 	}
 	return fd;
 }
 
 /* Without CAP_IPC_LOCK a ring counts against a limit, so smaller ones are tried. */
-static int open_with_ring(struct channel *channel, struct channel_settings *settings, int event_id)
+static int open_with_ring(struct channel *channel, const struct perf_event_attr *attributes)
 {
-	for (;; settings->ring_bytes /= 2) {
-		const int fd = open_event(channel, settings, event_id);
+	for (struct channel_settings *settings = channel->settings;; settings->ring_bytes /= 2) {
+		const int fd = open_event(channel, *attributes, -1);
 
 		if (fd < 0)
 			return fd;
@@ -94,11 +98,12 @@ static int open_with_ring(struct channel *channel, struct channel_settings *sett
 	}
 }
 
-int channel_add(struct channel *channel, struct channel_settings *settings, int event_id,
-		const char *filter)
+/* Returns the descriptor. */
+static int add_event(struct channel *channel, const struct perf_event_attr *attributes,
+		     int group_fd, const char *filter)
 {
-	const int fd = channel->fd_count ? open_event(channel, settings, event_id)
-					 : open_with_ring(channel, settings, event_id);
+	const int fd = channel->fd_count ? open_event(channel, *attributes, group_fd)
+					 : open_with_ring(channel, attributes);
 
 	if (fd < 0)
 		return fd;
@@ -113,7 +118,27 @@ int channel_add(struct channel *channel, struct channel_settings *settings, int 
 	}
 	channel->fds = xreallocarray(channel->fds, channel->fd_count + 1, sizeof(*channel->fds));
 	channel->fds[channel->fd_count++] = fd;
-	return 0;
+	return fd;
+}
+
+int channel_add(struct channel *channel, int event_id, const char *filter)
+{
+	const struct perf_event_attr attributes = { .type = PERF_TYPE_TRACEPOINT,
+						    .config = (uint64_t)event_id,
+						    .sample_period = 1,
+						    .sample_type = LANE_SAMPLE_TYPE };
+	const int fd = add_event(channel, &attributes, -1, filter);
+
+	return fd < 0 ? fd : 0;
+}
+
+int side_open_event(struct channel *channel, const struct perf_event_attr *attributes, int group_fd)
+{
+	struct perf_event_attr completed = *attributes;
+
+	completed.sample_type = channel->lane.side->sample_type;
+	completed.sample_id_all = 1;
+	return add_event(channel, &completed, group_fd, NULL);
 }
 
 /* Each read interrupts the CPU, so this is for when the ring was found full. */

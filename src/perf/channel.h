@@ -5,29 +5,31 @@
 
 #include "perf/merge.h"
 
+/* What the channels of one source learn from one another's refusals. */
+struct channel_settings {
+	size_t ring_bytes;
+	bool without_loss_totals; /* Linux before 6.0 */
+};
+
 struct channel {
 	struct lane lane;
+	struct channel_settings *settings;
 	int *fds; /* the first has the ring */
 	size_t fd_count;
 	uint64_t counted_losses; /* by the events' own totals */
 	uint64_t reported_losses;
 };
 
-/* What the channels of one machine learn from one another's refusals. */
-struct channel_settings {
-	size_t ring_bytes;
-	bool without_loss_totals; /* Linux before 6.0 */
-};
-
-struct channel *channel_new(int cpu);
+/* `side`, which may be NULL, and `settings` are borrowed. */
+struct channel *channel_new(int cpu, const struct side_source *side,
+			    struct channel_settings *settings);
 /* Closes its events too. */
 void channel_free(struct channel *channel);
 /* Just before that: stops its events, and gives them to descriptors_hand_over(). */
 int channel_hand_over(struct channel *channel);
 
 /* Returns 0 or a negative errno value. `filter` may be NULL. */
-int channel_add(struct channel *channel, struct channel_settings *settings, int event_id,
-		const char *filter);
+int channel_add(struct channel *channel, int event_id, const char *filter);
 
 /* How many records were lost since it was last asked. Ask after each merge. */
 uint64_t channel_take_losses(struct channel *channel);

@@ -19,7 +19,10 @@ void lane_mark_gap(const struct lane *lane, const struct event_sink *sink)
 		.time = lane->sample.time, .kind = EVENT_GAP, .cpu = lane->cpu, .tid = -1
 	};
 
-	sink->take(sink->context, &gap);
+	if (!lane->side)
+		sink->take(sink->context, &gap);
+	else if (lane->side->gap)
+		lane->side->gap(lane->side->context, lane->cpu);
 }
 
 /* Deals with all that comes before the next sample. False if none is due. */
@@ -28,7 +31,11 @@ static bool advance(const struct merge *merge, struct lane *lane)
 	while ((lane->record = ring_peek(&lane->ring))) {
 		const struct perf_event_header *record = lane->record;
 
-		if (record->type == PERF_RECORD_SAMPLE) {
+		if (lane->side && record->type != PERF_RECORD_LOST) {
+			if (record_time(record, lane->side->sample_type, &lane->sample.time))
+				return lane->sample.time <= merge->until;
+			decoder_counts(merge->decoder)->truncated++;
+		} else if (record->type == PERF_RECORD_SAMPLE) {
 			lane->sample.cpu = lane->cpu;
 			if (sample_parse(record, LANE_SAMPLE_TYPE, &lane->sample))
 				return lane->sample.time <= merge->until;
@@ -91,7 +98,11 @@ void merge_lanes(struct lane **lanes, size_t count, uint64_t until, struct decod
 	while (due) {
 		struct lane *lane = lanes[0];
 
-		decoder_decode(decoder, &lane->sample, sink);
+		if (lane->side)
+			lane->side->take(lane->side->context, lane->cpu, lane->sample.time,
+					 lane->record);
+		else
+			decoder_decode(decoder, &lane->sample, sink);
 		ring_consume(&lane->ring, lane->record);
 		if (!advance(&merge, lane))
 			swap_lanes(lanes, 0, --due);

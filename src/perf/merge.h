@@ -5,12 +5,14 @@
 
 #include "perf/decoder.h"
 #include "perf/ring.h"
+#include "perf/side.h"
 
 #define LANE_SAMPLE_TYPE (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_RAW)
 
 /* One CPU's ring, and how far it has been read. */
 struct lane {
 	int cpu;
+	const struct side_source *side; /* NULL for the bundle's own tracepoints */
 	struct ring ring;
 	uint64_t announced_losses; /* since it was opened */
 	bool overflowed; /* it was found full; the owner clears this */
@@ -26,7 +28,7 @@ struct lane {
 void merge_lanes(struct lane **lanes, size_t count, uint64_t until, struct decoder *decoder,
 		 const struct event_sink *sink);
 
-/* Tells the sink that the lane's events stop here. */
+/* Tells the sink, or the side source, that the lane's events stop here. */
 void lane_mark_gap(const struct lane *lane, const struct event_sink *sink);
 
 #endif

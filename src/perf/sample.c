@@ -40,3 +40,19 @@ bool sample_parse(const struct perf_event_header *record, uint64_t sample_type,
 	sample->raw_size = raw_size;
 	return raw_size <= record->size - fixed_size;
 }
+
+bool record_time(const struct perf_event_header *record, uint64_t sample_type, uint64_t *time)
+{
+	const uint64_t before = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID;
+	const uint64_t after =
+		PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
+	const int words = record->size / sizeof(*time);
+	const int word = record->type == PERF_RECORD_SAMPLE
+				 ? 1 + __builtin_popcountll(sample_type & before)
+				 : words - 1 - __builtin_popcountll(sample_type & after);
+
+	if (word < 1 || word >= words)
+		return false;
+	take((const unsigned char *)record + word * sizeof(*time), time, sizeof(*time));
+	return true;
+}

@@ -24,4 +24,7 @@ struct sample {
 bool sample_parse(const struct perf_event_header *record, uint64_t sample_type,
 		  struct sample *sample);
 
+/* The time of a sample of any type, or of another record with sample_id_all; false if cut short. */
+bool record_time(const struct perf_event_header *record, uint64_t sample_type, uint64_t *time);
+
 #endif
