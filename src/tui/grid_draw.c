@@ -106,7 +106,7 @@ static void draw_series(struct pen pen, struct series series, enum tone tone)
 {
 	const struct theme *theme = &pen.canvas->theme;
 	/* One short of full, so that the charts of two rows do not join. */
-	const double top = COUNT_OF(theme->glyphs.levels) - 2;
+	const int top = COUNT_OF(theme->glyphs.levels) - 2;
 	const enum style style = tone == TONE_PLAIN ? STYLE_ACCENT : style_of_tone(tone);
 	double largest = 0;
 
