@@ -22,6 +22,9 @@ struct replay {
 static int open_contents(struct replay *replay, const char *path,
 			 const struct replay_options *options, struct error *error)
 {
+	if (tape_is_gzipped(replay->fd))
+		return error_set(error, EINVAL,
+				 _("%s is a gzipped recording; unpack it with gunzip"), path);
 	if (!tape_has_magic(replay->fd)) {
 		replay->import = import_open(path, options->window_seconds, error);
 		return replay->import ? 0 : -EINVAL;

@@ -1,4 +1,5 @@
 """--record and --replay: on captured trees, the stored samples, and files made by hand."""
+import gzip
 import json
 import os
 import random
@@ -243,6 +244,9 @@ class Samples(Files):
                 self.assertIn("cut short", done.stderr)
                 self.assertEqual(windows[:complete], whole[:complete])
                 self.assertEqual(len(windows), complete + partial)
+        self.waketop(f"--replay={self.file(data[:ends[3]])}", "--html", "--markdown", "--text=t")
+        self.assertIn("breaks off in this window", (self.scratch / "t").read_text())
+        self.assertNotIn("no idle driver", (self.scratch / "t").read_text())
         for length in (12, 16, 30, ends[1]):
             self.assertRefused(data[:length], "cut short.*before any window")
 
@@ -319,6 +323,9 @@ class Format(Files):
         self.assertRefused(tape.header(2), "newer waketop")
         self.assertRefused(tape.header() + tape.block(b"x", compression=9), "newer waketop")
         self.assertRefused([("setup", {"source": "psychic"})], "upgrade")
+
+    def test_a_gzipped_recording_is_told_apart(self):
+        self.assertRefused(gzip.compress(SAMPLE.read_bytes()), "unpack it with gunzip")
 
     def test_limits(self):
         self.assertEqual(len(self.replay(story(1) + [event("gap", 1, cpu=8191)] + END)), 1)
