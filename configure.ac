@@ -36,6 +36,11 @@ WAKETOP_WANT([ZSTD], [libzstd], [compress recordings])
 WAKETOP_WANT([TRACECMD], [libtracecmd >= 1.3], [replay trace.dat files])
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing: install uthash])])
 AC_SEARCH_LIBS([u8_mbtouc], [unistring], [], [AC_MSG_ERROR([libunistring is missing])])
+AC_ARG_WITH([pfm], [AS_HELP_STRING([--without-pfm], [leave out counters by name, from libpfm4])])
+AS_IF([test "$with_pfm" != no], [AC_CHECK_HEADER([perfmon/pfmlib.h],
+	[AC_DEFINE([HAVE_PFM], [1], [Whether libpfm4 names the counters])],
+	[AS_IF([test "$with_pfm" = yes], [AC_MSG_ERROR([libpfm4 is missing])])])])
+AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/calibrate.h"
+#include "cli/list_events.h"
 #include "cli/run.h"
 #include "cli/run_replay.h"
 #include "cli/run_tuning.h"
@@ -69,6 +70,8 @@ static int run_command(struct options *options, struct error *error)
 		return run_calibration(options, error);
 	case COMMAND_RESET_MODEL:
 		return reset_model(options, error);
+	case COMMAND_LIST_EVENTS:
+		return list_events(options->event_pattern, error) < 0 ? -1 : finish_output(error);
 	case COMMAND_MEASURE:
 		break;
 	}

@@ -101,6 +101,25 @@ SETTER(set_include)
 	return tuning_options_select(&options->tuning, true, value, error);
 }
 
+SETTER(set_list_events)
+{
+	options->command = COMMAND_LIST_EVENTS;
+	options->event_pattern = value;
+	return 0;
+}
+
+SETTER(set_counter)
+{
+	if (strchr(value, ','))
+		return error_set(error, EINVAL,
+				 _("give --counter once for each counter, with no commas"));
+	if (options->session.counter_count == MAX_COUNTERS)
+		return error_set(error, E2BIG, _("at most %d counters can be counted in one run"),
+				 MAX_COUNTERS);
+	options->session.counters[options->session.counter_count++] = value;
+	return 0;
+}
+
 SETTER(set_group)
 {
 	for (enum grouping grouping = 0; grouping < GROUPING_COUNT; grouping++) {
@@ -162,6 +181,12 @@ static const struct option_spec specs[] = {
 	  N_("one line for each window (waketop.json)") },
 	{ "text", 0, VALUE_OPTIONAL, N_("FILE"), set_text,
 	  N_("plain text; the default with no terminal") },
+
+	{ .help = N_("Going deeper") },
+	{ "counter", 0, VALUE_REQUIRED, N_("EVENT"), set_counter,
+	  N_("count EVENT[:UMASK] for each CPU and task") },
+	{ "list-events", 0, VALUE_OPTIONAL, N_("TEXT"), set_list_events,
+	  N_("list the tracepoints and counters that match") },
 
 	{ .help = N_("Recordings") },
 	{ "record", 0, VALUE_REQUIRED, N_("FILE"), set_record,

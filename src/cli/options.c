@@ -161,6 +161,21 @@ static int check_sysroot(struct options *options, struct error *error)
 	return 0;
 }
 
+static int check_counters(const struct options *options, struct error *error)
+{
+	const struct session_options *session = &options->session;
+
+	if (session->counter_count && options->replay)
+		return error_set(
+			error, EINVAL,
+			_("a replay shows the counters that were recorded; leave out --counter"));
+	if (session->counter_count &&
+	    (session->sysroot || session->instruments.source == SOURCE_COUNTERS))
+		return error_set(error, EINVAL,
+				 _("--counter needs tracing; leave out --source and --sysroot"));
+	return 0;
+}
+
 int options_parse(struct options *options, int argc, char **argv, struct error *error)
 {
 	struct arena *scratch = arena_new();
@@ -172,6 +187,8 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 	arena_free(scratch);
 	if (status == 0)
 		status = check_reports(options, error);
+	if (status == 0)
+		status = check_counters(options, error);
 	if (status == 0)
 		status = recording_options_check(options, error);
 	if (status == 0)

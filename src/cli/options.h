@@ -23,6 +23,7 @@ enum command {
 	COMMAND_UNDO,
 	COMMAND_CALIBRATE,
 	COMMAND_RESET_MODEL,
+	COMMAND_LIST_EVENTS,
 	COMMAND_HELP,
 	COMMAND_VERSION,
 };
@@ -39,6 +40,7 @@ struct options {
 	uint64_t iterations; /* likewise */
 	const char *workload;
 	const char *replay;
+	const char *event_pattern; /* of --list-events */
 	bool quiet;
 	struct report_choice reports[REPORT_FORMAT_COUNT];
 	struct view_options view;

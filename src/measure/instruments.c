@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "counters/counters.h"
+#include "cpu/counter_totals.h"
 #include "cpu/cpu_model.h"
 #include "device/monitor.h"
 #include "measure/machine.h"
@@ -19,6 +20,7 @@ struct instruments {
 	uint64_t window_start;
 
 	struct cpu_model *cpus;
+	struct counter_totals *counter_totals;
 	struct device_monitor *devices;
 	struct tuning *tuning;
 	struct power_monitor *power;
@@ -46,6 +48,7 @@ struct instruments *instruments_new(struct sysroot *root, const struct instrumen
 	instruments->devices = device_monitor_new(root);
 	instruments->tuning = tuning_new(root);
 	instruments->cpus = cpu_model_new(root, traced);
+	instruments->counter_totals = counter_totals_new();
 	if (traced)
 		instruments->tracing = tracing_new(root, options->command_lines);
 	return instruments;
@@ -58,6 +61,7 @@ void instruments_free(struct instruments *instruments)
 	if (instruments->counters)
 		counters_free(instruments->counters);
 	tracing_free(instruments->tracing);
+	counter_totals_free(instruments->counter_totals);
 	cpu_model_free(instruments->cpus);
 	power_monitor_free(instruments->power);
 	tuning_free(instruments->tuning);
@@ -72,6 +76,7 @@ void instruments_begin(struct instruments *instruments, uint64_t now)
 
 	instruments->window_start = now;
 	cpu_model_begin(instruments->cpus, now);
+	counter_totals_begin(instruments->counter_totals);
 	meters_begin(power_monitor_meters(instruments->power), now);
 	device_monitor_begin(instruments->devices, now);
 	if (instruments->tracing)
@@ -85,7 +90,10 @@ void instruments_feed(struct instruments *instruments, struct event *event)
 	if (event->kind == EVENT_IDLE_ENTER)
 		event->idle.polling = cpu_model_state_polls(instruments->cpus, event->idle.cpu,
 							    event->idle.state);
-	cpu_model_feed(instruments->cpus, event);
+	if (event->kind == EVENT_COUNTER)
+		counter_totals_feed(instruments->counter_totals, event);
+	else
+		cpu_model_feed(instruments->cpus, event);
 	tracing_feed(instruments->tracing, event);
 }
 
@@ -157,6 +165,7 @@ struct result *instruments_finish(struct instruments *instruments, const struct 
 		tracing_finish(instruments->tracing, end->now, &end->trace, result);
 	else
 		counters_finish(instruments->counters, result);
+	counter_totals_finish(instruments->counter_totals, result);
 	device_monitor_finish(instruments->devices, end->now, result);
 	power_monitor_finish(instruments->power, end->now, result);
 	tuning_report(instruments->tuning, end->now, result->arena, &result->tuning);

@@ -9,6 +9,7 @@
 #include "measure/recorder.h"
 #include "measure/refusal.h"
 #include "perf/bundle.h"
+#include "perf/counter_source.h"
 #include "sys/clock.h"
 #include "sys/descriptors.h"
 #include "sys/resume.h"
@@ -28,6 +29,7 @@ struct session {
 	struct sysroot *root;
 	struct instruments *instruments;
 	struct bundle *bundle; /* NULL with counters */
+	struct counter_source *counters; /* or NULL */
 	struct recorder *recorder; /* or NULL */
 	struct phrase fallback;
 
@@ -46,6 +48,8 @@ static void take_event(void *context, struct event *event)
 {
 	const struct session *session = context;
 
+	if (session->counters)
+		counter_source_watch(session->counters, event);
 	recorder_enter(session->recorder);
 	instruments_feed(session->instruments, event);
 	recorder_feed(session->recorder, event);
@@ -72,14 +76,24 @@ static void read_online(struct sysroot *root, struct cpuset *online)
 static int start_tracing(struct session *session, const struct session_options *options,
 			 struct error *error)
 {
+	const struct event_sink sink = { take_event, session };
+
+	if (options->counter_count) {
+		session->counters =
+			counter_source_new(options->counters, options->counter_count, sink, error);
+		if (!session->counters)
+			return -EINVAL;
+	}
 	descriptors_raise_limit();
-	session->bundle = bundle_open(&session->online, (struct event_sink){ take_event, session });
+	session->bundle = bundle_open(&session->online, sink);
 	if (session->bundle)
-		return 0;
+		return session->counters
+			       ? counter_source_join(session->counters, session->bundle, error)
+			       : 0;
 
 	const int code = errno;
 	session->fallback = refusal_explain(session->root, session->arena, code);
-	if (options->may_fall_back)
+	if (options->may_fall_back && !session->counters)
 		return 0;
 	return error_set(error, code, "%s", phrase_text(session->arena, session->fallback));
 }
@@ -125,6 +139,8 @@ static void begin(struct session *session)
 	catch_up(session);
 	session->window_start = catch_up(session);
 	session->window_wall_start = clock_wall();
+	if (session->counters)
+		counter_source_read(session->counters, session->window_start);
 
 	const struct window_end start = {
 		.now = session->window_start,
@@ -178,6 +194,7 @@ void session_close(struct session *session)
 	recorder_free(session->recorder);
 	instruments_free(session->instruments);
 	bundle_close(session->bundle);
+	counter_source_free(session->counters);
 	resume_watch_close(&session->resume);
 	if (session->uevents >= 0)
 		close(session->uevents);
@@ -239,6 +256,8 @@ static uint64_t serve(struct session *session, bool thorough)
 {
 	const uint64_t now = catch_up(session);
 
+	if (thorough && session->counters)
+		counter_source_read(session->counters, now);
 	if (sysroot_is_live(session->root))
 		follow_machine(session, now, thorough);
 	return now;

@@ -13,6 +13,8 @@ struct session_options {
 	bool may_fall_back; /* to counters, if the kernel will not be traced */
 	const char *sysroot; /* NULL for this machine */
 	const char *record; /* the file to record to, or NULL */
+	const char *counters[MAX_COUNTERS];
+	size_t counter_count;
 };
 
 struct session;

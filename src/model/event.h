@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #define TASK_NAME_SIZE 16
+#define MAX_COUNTERS 8
 
 /* Beside each kind: the member of the union that it fills. */
 enum event_kind {
@@ -41,6 +42,8 @@ enum event_kind {
 	EVENT_WORK_QUEUE, /* call */
 	EVENT_WORK_START, /* call */
 	EVENT_WORK_END, /* call, without a function */
+
+	EVENT_COUNTER, /* counter: counted while `tid` ran, which may be over by now */
 	EVENT_KIND_COUNT,
 };
 
@@ -106,6 +109,13 @@ struct event {
 			uint64_t function;
 			bool deferrable; /* known only at EVENT_TIMER_START */
 		} call;
+		struct {
+			unsigned index; /* below MAX_COUNTERS */
+			uint64_t amount;
+			/* Given at a window's end only, when `text` is the counter's name. */
+			uint64_t enabled_ns;
+			uint64_t running_ns;
+		} counter;
 	};
 	const char *text; /* an IRQ's name or a cgroup's path; borrowed until the next event */
 };

@@ -67,6 +67,7 @@ const char *power_input_key(enum power_input_kind kind)
 		[POWER_INPUT_RAPL] = "rapl",
 		[POWER_INPUT_DEVICE] = "device",
 		[POWER_INPUT_PACKETS] = "packets",
+		[POWER_INPUT_COUNTER] = "counter",
 	};
 
 	return keys[kind];

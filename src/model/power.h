@@ -84,6 +84,7 @@ enum power_input_kind {
 	POWER_INPUT_RAPL, /* watts */
 	POWER_INPUT_DEVICE, /* its active share */
 	POWER_INPUT_PACKETS, /* thousands per second */
+	POWER_INPUT_COUNTER, /* millions per second */
 	POWER_INPUT_KIND_COUNT,
 };
 

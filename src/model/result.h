@@ -6,8 +6,10 @@
 #include <stdint.h>
 
 #include "model/consumer.h"
+#include "model/counter.h"
 #include "model/cpu.h"
 #include "model/device.h"
+#include "model/event.h"
 #include "model/event_count.h"
 #include "model/power.h"
 #include "model/tuning.h"
@@ -78,6 +80,8 @@ struct result {
 	size_t consumer_count;
 	struct wake_link *links;
 	size_t link_count;
+	struct counter_result counters[MAX_COUNTERS];
+	size_t counter_count;
 
 	struct device_result *devices;
 	size_t device_count;

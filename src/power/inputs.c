@@ -146,6 +146,18 @@ static void add_device(struct activity *activity, struct arena *arena,
 	activity_add(activity, &key, value);
 }
 
+static void add_counter(struct activity *activity, const struct result *result,
+			const struct counter_result *counter)
+{
+	const struct figure rate = figure_per(counter->count, result->seconds * 1e6);
+	struct input_key key = { .kind = POWER_INPUT_COUNTER };
+
+	copy_whole_characters(result->arena, key.id, sizeof(key.id), counter->name);
+	copy_whole_characters(result->arena, key.name, sizeof(key.name), counter->name);
+	if (figure_present(rate))
+		activity_add(activity, &key, rate.value);
+}
+
 void activity_of_result(struct activity *activity, const struct result *result)
 {
 	activity->count = 0;
@@ -154,6 +166,8 @@ void activity_of_result(struct activity *activity, const struct result *result)
 	add_figure(activity, POWER_INPUT_WAKEUPS,
 		   figure_per(result->wakeups, result->seconds * 1000));
 	add_figure(activity, POWER_INPUT_RAPL, rapl_processor_watts(&result->power));
+	for (size_t i = 0; i < result->counter_count; i++)
+		add_counter(activity, result, &result->counters[i]);
 	for (size_t i = 0; i < result->device_count; i++)
 		add_device(activity, result->arena, &result->devices[i]);
 }

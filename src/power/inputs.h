@@ -6,7 +6,7 @@
 #include "model/result.h"
 #include "power/fit.h"
 
-/* Its strings are valid UTF-8, and empty unless it is a device's. */
+/* Its strings are valid UTF-8, and empty unless it is a device's or a counter's. */
 struct input_key {
 	enum power_input_kind kind;
 	char id[64];
@@ -20,7 +20,7 @@ struct activity {
 	size_t count;
 };
 
-/* Takes the CPUs, wakeups, devices and RAPL domains of a finished window. */
+/* Takes the CPUs, wakeups, devices, counters and RAPL domains of a finished window. */
 void activity_of_result(struct activity *activity, const struct result *result);
 
 /* Inputs past the limit are left out. */

@@ -21,6 +21,7 @@ static const struct fit_input input_rules[POWER_INPUT_KIND_COUNT] = {
 	[POWER_INPUT_RAPL] = { .resolution = 0.5, .may_curve = true },
 	[POWER_INPUT_DEVICE] = { .resolution = 0.1 },
 	[POWER_INPUT_PACKETS] = { .resolution = 0.1 },
+	[POWER_INPUT_COUNTER] = { .resolution = 0.001, .may_curve = true },
 };
 
 static struct fit_row *make_rows(const struct sample_set *set)
@@ -43,11 +44,24 @@ static struct fit_row *make_rows(const struct sample_set *set)
 	return rows;
 }
 
-static void fit_inputs(const struct sample_set *set, const struct fit_row *rows, bool by_rapl,
-		       struct fitted *fitted)
+enum fit_kind {
+	FIT_BY_ACTIVITY,
+	FIT_BY_RAPL,
+	FIT_BY_COUNTERS
+};
+
+static bool takes_part(enum power_input_kind input, enum fit_kind fit)
+{
+	if (input == POWER_INPUT_COUNTER)
+		return fit == FIT_BY_COUNTERS;
+	return input_is_of_device(input) || (input == POWER_INPUT_RAPL) == (fit == FIT_BY_RAPL);
+}
+
+static void fit_inputs(const struct sample_set *set, const struct fit_row *rows, size_t row_count,
+		       enum fit_kind fit, struct fitted *fitted)
 {
 	struct fit_input inputs[FIT_MAX_INPUTS];
-	const struct fit_problem problem = { inputs, set->key_count, rows, set->count };
+	const struct fit_problem problem = { inputs, set->key_count, rows, row_count };
 
 	for (size_t i = 0; i < set->key_count; i++) {
 		const enum power_input_kind kind = set->keys[i].kind;
@@ -56,7 +70,7 @@ static void fit_inputs(const struct sample_set *set, const struct fit_row *rows,
 		/* Any other device's share is one of time, and its energy follows that in a line.
 		 */
 		inputs[i].may_curve |= text_starts_with(set->keys[i].id, "backlight:");
-		if (!input_is_of_device(kind) && (kind == POWER_INPUT_RAPL) != by_rapl)
+		if (!takes_part(kind, fit))
 			inputs[i].resolution = INFINITY;
 	}
 	fit_solve(&problem, &fitted->fit);
@@ -72,19 +86,57 @@ static size_t find_key(const struct sample_set *set, const struct input_key *key
 	return at;
 }
 
+/* How many counters `like` has; 0 unless `values` has them all. */
+static size_t shared_counters(const struct sample_set *set, const double *like,
+			      const double *values)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < set->key_count; i++) {
+		if (set->keys[i].kind != POWER_INPUT_COUNTER || isnan(like[i]))
+			continue;
+		if (isnan(values[i]))
+			return 0;
+		count++;
+	}
+	return count;
+}
+
+/* Reorders the rows. */
+static void fit_counters(const struct sample_set *set, struct fit_row *rows, struct fitted *fitted)
+{
+	const double *newest = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < set->count; i++) {
+		if (shared_counters(set, rows[i].values, rows[i].values))
+			newest = rows[i].values;
+	}
+	for (size_t i = 0; newest && i < set->count; i++) {
+		if (shared_counters(set, newest, rows[i].values))
+			rows[count++] = rows[i];
+	}
+	for (size_t i = 0; i < count; i++)
+		rows[i].fold = (unsigned)(i * FIT_FOLDS / count);
+	fitted->error = NAN;
+	if (count >= LEAST_SAMPLES)
+		fit_inputs(set, rows, count, FIT_BY_COUNTERS, fitted);
+}
+
 void power_model_fit(struct power_model *model)
 {
 	const struct sample_set *set = &model->set;
 	const size_t rapl = find_key(set, &(struct input_key){ .kind = POWER_INPUT_RAPL });
 	struct fit_row *rows = make_rows(set);
 
-	fit_inputs(set, rows, false, &model->by_activity);
+	fit_inputs(set, rows, set->count, FIT_BY_ACTIVITY, &model->by_activity);
 	model->by_rapl.error = NAN;
 	if (rapl < set->key_count && power_scope_is_whole(set->scope)) {
-		fit_inputs(set, rows, true, &model->by_rapl);
+		fit_inputs(set, rows, set->count, FIT_BY_RAPL, &model->by_rapl);
 		if (!model->by_rapl.fit.curves[rapl].varied)
 			model->by_rapl.error = NAN;
 	}
+	fit_counters(set, rows, &model->by_counters);
 	model->usable = sample_set_calibration_count(set) >= FIT_FOLDS ||
 			(set->count >= LEAST_SAMPLES && model->by_activity.error <= MOST_ERROR);
 	free(rows);
@@ -122,6 +174,13 @@ struct power_estimate power_model_estimate(const struct power_model *model,
 	sample_set_values(&model->set, activity, values);
 	if (model->by_rapl.error < model->by_activity.error)
 		estimate = estimate_by(model, &model->by_rapl, values);
+	if (model->by_counters.error <
+	    (figure_present(estimate.watts) ? model->by_rapl.error : model->by_activity.error)) {
+		const struct power_estimate closer =
+			estimate_by(model, &model->by_counters, values);
+
+		estimate = figure_present(closer.watts) ? closer : estimate;
+	}
 	return figure_present(estimate.watts) ? estimate
 					      : estimate_by(model, &model->by_activity, values);
 }
@@ -149,7 +208,7 @@ static struct power_coefficient describe_input(struct arena *arena, const struct
 	struct power_coefficient coefficient = { .kind = key->kind,
 						 .id = power_input_key(key->kind) };
 
-	if (input_is_of_device(key->kind)) {
+	if (key->id[0]) {
 		coefficient.id = arena_strdup(arena, key->id);
 		coefficient.name = arena_strdup(arena, key->name);
 	}
@@ -185,8 +244,13 @@ void power_model_describe(const struct power_model *model, struct arena *arena,
 			.uncertainty = estimate_unless_nan(fit->base_uncertainty),
 		};
 	for (enum power_input_kind kind = 0; kind < POWER_INPUT_KIND_COUNT; kind++) {
+		const bool is_counter = kind == POWER_INPUT_COUNTER;
+
+		if (is_counter && !(model->by_counters.error < model->by_activity.error))
+			continue;
+		fit = is_counter ? &model->by_counters.fit : &model->by_activity.fit;
 		for (size_t i = 0; kind != POWER_INPUT_RAPL && i < fit->input_count; i++) {
-			if (set->keys[i].kind == kind)
+			if (set->keys[i].kind == kind && (!is_counter || fit->curves[i].varied))
 				*ARENA_PUSH(arena, description->coefficients,
 					    description->coefficient_count) =
 					describe_input(arena, &set->keys[i], &fit->curves[i]);

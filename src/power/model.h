@@ -18,6 +18,9 @@ struct power_model {
 	/* With RAPL's reading in place of the CPU's activity: often closer, but no use for a split.
 	 */
 	struct fitted by_rapl;
+	/* With the counters of the newest sample that has any, on the samples that have them all.
+	 */
+	struct fitted by_counters;
 };
 
 /* After the samples have changed. */

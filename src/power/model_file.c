@@ -116,7 +116,7 @@ enum model_file_verdict model_file_parse(const char *text, const char *machine,
 
 static json_t *format_key(const struct input_key *key)
 {
-	const bool named = input_is_of_device(key->kind);
+	const bool named = key->id[0];
 
 	return json_pack("{s:s, s:s*, s:s*}", "kind", power_input_key(key->kind), "id",
 			 named ? key->id : NULL, "name", named ? key->name : NULL);

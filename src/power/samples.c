@@ -65,13 +65,15 @@ static void add_key(struct sample_set *set, const struct input_key *key)
 		set->samples[i].values[slot] = input_is_of_device(key->kind) ? 0 : NAN;
 }
 
-/* One sample that lacks an input would take it out of the fit for all the others. */
+/* One sample that lacks an input would take it out of the fit for all the others. Counters have a
+ * fit of their own. */
 static bool lacks_an_input(const struct sample_set *set, const struct activity *activity)
 {
 	for (size_t key = 0; key < set->key_count; key++) {
 		size_t known = 0;
 
-		if (!isnan(activity_value(activity, &set->keys[key])))
+		if (set->keys[key].kind == POWER_INPUT_COUNTER ||
+		    !isnan(activity_value(activity, &set->keys[key])))
 			continue;
 		while (known < set->count && !isnan(set->samples[known].values[key]))
 			known++;

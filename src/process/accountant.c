@@ -37,10 +37,24 @@ size_t accountant_size(const struct accountant *accountant)
 	return accountant->ledger->account_count - accountant->ledger->free_count;
 }
 
+static void charge_count(struct ledger *ledger, const struct event *event)
+{
+	if (event->tid <= 0 || !event->counter.amount)
+		return;
+	const account_id task = ledger_task(ledger, event->tid);
+
+	totals_add_count(&ledger->accounts[task]->totals, event->counter.index,
+			 event->counter.amount);
+}
+
 void accountant_feed(struct accountant *accountant, const struct event *event)
 {
 	struct ledger *ledger = accountant->ledger;
 
+	if (event->kind == EVENT_COUNTER) {
+		charge_count(ledger, event);
+		return;
+	}
 	identity_follow(ledger, event);
 	blame_event(ledger, event);
 	/* A sweep visits every account, so a large ledger is swept less often. */

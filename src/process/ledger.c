@@ -3,6 +3,19 @@
 
 #include <stdlib.h>
 
+void totals_add_count(struct totals *totals, unsigned counter, uint64_t amount)
+{
+	if (!totals->counters)
+		totals->counters = xcalloc(MAX_COUNTERS, sizeof(*totals->counters));
+	totals->counters[counter] += amount;
+}
+
+void totals_clear(struct totals *totals)
+{
+	free(totals->counters);
+	*totals = (struct totals){ 0 };
+}
+
 struct account *ledger_open_account(struct ledger *ledger, enum consumer_kind kind)
 {
 	struct account *account = xcalloc(1, sizeof(*account));
@@ -31,6 +44,7 @@ void ledger_close_account(struct ledger *ledger, struct account *account)
 	} else {
 		free(account->handler.name);
 	}
+	totals_clear(&account->totals);
 	free(account);
 }
 
@@ -82,7 +96,7 @@ void ledger_start_window(struct ledger *ledger, uint64_t time)
 	ledger->links_overflowed = false;
 	for (size_t id = 0; id < ledger->account_count; id++) {
 		if (ledger->accounts[id]) {
-			ledger->accounts[id]->totals = (struct totals){ 0 };
+			totals_clear(&ledger->accounts[id]->totals);
 			rhythm_age(&ledger->accounts[id]->rhythm);
 		}
 	}

@@ -20,6 +20,7 @@ struct totals {
 	uint64_t activations;
 	uint64_t cpu_ns;
 	uint64_t dirtied_inodes;
+	uint64_t *counters; /* owned; MAX_COUNTERS of them, or NULL until one has counted */
 	int usual_cpu;
 	uint64_t lead_ns; /* of that CPU over the others */
 };
@@ -124,6 +125,9 @@ struct link *ledger_take_links(struct ledger *ledger);
 /* A majority vote: the CPU that had more than half of the time, if one did, ends up the usual. */
 void totals_vote_for_cpu(struct totals *totals, int cpu, uint64_t ns);
 
+void totals_add_count(struct totals *totals, unsigned counter, uint64_t amount);
+void totals_clear(struct totals *totals);
+
 /* Zeroes all totals. */
 void ledger_start_window(struct ledger *ledger, uint64_t time);
 
@@ -135,7 +139,8 @@ static inline bool account_is_task(const struct account *account)
 static inline bool totals_are_zero(const struct totals *totals)
 {
 	return !(totals->wakeups | totals->caused_wakeups | totals->activations | totals->cpu_ns |
-		 totals->dirtied_inodes);
+		 totals->dirtied_inodes) &&
+	       !totals->counters;
 }
 
 #endif

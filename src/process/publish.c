@@ -66,6 +66,22 @@ static struct consumer publish_account(struct arena *arena, const struct account
 	return consumer;
 }
 
+/* Unscaled, and as yet nameless: the counters' own totals complete them. */
+static void publish_counts(const struct totals *totals, size_t index, size_t consumer_count,
+			   struct result *result)
+{
+	for (size_t i = 0; totals->counters && i < MAX_COUNTERS; i++) {
+		struct counter_result *counter = &result->counters[i];
+
+		if (!totals->counters[i])
+			continue;
+		if (!counter->by_consumer)
+			counter->by_consumer =
+				ARENA_NEW(result->arena, struct figure, consumer_count);
+		counter->by_consumer[index] = figure_measured((double)totals->counters[i]);
+	}
+}
+
 void publish_ledger(struct ledger *ledger, uint64_t now, uint64_t traced, struct result *result)
 {
 	size_t *index_of = xcalloc(ledger->account_count, sizeof(*index_of));
@@ -88,6 +104,7 @@ void publish_ledger(struct ledger *ledger, uint64_t now, uint64_t traced, struct
 		index_of[id] = result->consumer_count++;
 		result->consumers[index_of[id]] =
 			publish_account(result->arena, ledger->accounts[id], traced);
+		publish_counts(&ledger->accounts[id]->totals, index_of[id], count, result);
 		wakeups += ledger->accounts[id]->totals.wakeups;
 	}
 

@@ -81,7 +81,9 @@ static void fold_task(struct ledger *ledger, struct account *account)
 	sum->cpu_ns += account->totals.cpu_ns;
 	totals_vote_for_cpu(sum, account->totals.usual_cpu, account->totals.lead_ns);
 	sum->dirtied_inodes += account->totals.dirtied_inodes;
-	account->totals = (struct totals){ 0 };
+	for (unsigned i = 0; account->totals.counters && i < MAX_COUNTERS; i++)
+		totals_add_count(sum, i, account->totals.counters[i]);
+	totals_clear(&account->totals);
 }
 
 static bool should_fold(const struct account *account, uint64_t lifetime_ns)

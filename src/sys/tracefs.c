@@ -43,10 +43,9 @@ int tracefs_open_root(void)
 	return mount_privately();
 }
 
-char *tracefs_read_format(int root, struct arena *arena, const char *system, const char *name)
+static char *read_file(int root, struct arena *arena, const char *path)
 {
-	const int fd = openat(root, arena_printf(arena, "events/%s/%s/format", system, name),
-			      O_RDONLY | O_CLOEXEC);
+	const int fd = openat(root, path, O_RDONLY | O_CLOEXEC);
 	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
 	char *whole = NULL;
 	size_t size = 0;
@@ -58,4 +57,14 @@ char *tracefs_read_format(int root, struct arena *arena, const char *system, con
 	fclose(file);
 	errno = text ? 0 : ENODATA;
 	return text;
+}
+
+char *tracefs_read_format(int root, struct arena *arena, const char *system, const char *name)
+{
+	return read_file(root, arena, arena_printf(arena, "events/%s/%s/format", system, name));
+}
+
+char *tracefs_read_event_names(int root, struct arena *arena)
+{
+	return read_file(root, arena, "available_events");
 }

@@ -14,4 +14,7 @@ int tracefs_open_root(void);
 /* NULL, with errno set, if there is no such event. */
 char *tracefs_read_format(int root, struct arena *arena, const char *system, const char *name);
 
+/* SYSTEM:NAME, one on each line; or likewise NULL. */
+char *tracefs_read_event_names(int root, struct arena *arena);
+
 #endif

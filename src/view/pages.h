@@ -15,6 +15,7 @@ page_builder build_idle_page;
 page_builder build_frequency_page;
 page_builder build_devices_page;
 page_builder build_power_page;
+page_builder build_counters_page;
 page_builder build_tunables_page;
 page_builder build_wakeup_page;
 
@@ -25,6 +26,7 @@ detail_builder build_device_detail;
 
 bool devices_page_applies(const struct result *result);
 bool power_page_applies(const struct result *result);
+bool counters_page_applies(const struct result *result);
 bool tunables_page_applies(const struct result *result);
 bool wakeup_page_applies(const struct result *result);
 

@@ -35,6 +35,7 @@ static const struct {
 	[POWER_INPUT_RAPL] = { N_("RAPL"), N_("each watt") },
 	[POWER_INPUT_DEVICE] = { NULL, N_("fully on") },
 	[POWER_INPUT_PACKETS] = { NULL, N_("1000 packets a second") },
+	[POWER_INPUT_COUNTER] = { NULL, N_("a million a second") },
 };
 
 static void add_coefficient(struct table *table, const struct power_coefficient *coefficient)

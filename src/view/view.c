@@ -15,6 +15,7 @@ static const struct page_kind {
 	{ "frequency", N_("Frequency stats"), build_frequency_page, NULL },
 	{ "devices", N_("Device stats"), build_devices_page, devices_page_applies },
 	{ "power", N_("Power"), build_power_page, power_page_applies },
+	{ "counters", N_("Counters"), build_counters_page, counters_page_applies },
 	{ "tunables", N_("Tunables"), build_tunables_page, tunables_page_applies },
 	{ "wakeup", N_("WakeUp"), build_wakeup_page, wakeup_page_applies },
 };

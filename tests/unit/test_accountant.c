@@ -189,6 +189,9 @@ static struct event random_event(uint64_t *seed, uint64_t time, int tids)
 	case EVENT_VECTOR_ENTRY:
 		event.vector = (enum vector)random_below(seed, VECTOR_COUNT);
 		break;
+	case EVENT_COUNTER:
+		event.counter.amount = random_below(seed, 2);
+		break;
 	case EVENT_IPI_SEND:
 		event.ipi.cpus = random_below(seed, 1 << STORY_CPUS);
 		break;
