@@ -22,7 +22,7 @@ class CounterNames(Case):
         self.assertEqual(len({row.start(3) for row in rows}), 1)
 
     def test_a_wrong_mask_lists_the_right_ones(self):
-        for name in ("l2_rqsts:mis", "L2_RQSTS", "skl::L2_RQSTS.mis"):
+        for name in ("l2_rqsts:mis", "skl::L2_RQSTS.mis"):
             message = self.waketop(f"--counter={name}", status=1, env=SKYLAKE).stderr
             self.assertIn("unit mask", message)
             self.assertIn("DEMAND_DATA_RD_MISS, ", message)

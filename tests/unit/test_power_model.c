@@ -193,6 +193,34 @@ TEST(rapl_guides_the_estimate_where_it_does_better)
 	sample_set_clear(&model.set);
 }
 
+TEST(counters_guide_the_estimate_while_they_are_counted)
+{
+	static const struct input_key misses_key = { POWER_INPUT_COUNTER, "misses", "misses" };
+	struct power_model model = { 0 };
+	struct observation observation;
+	uint64_t seed = 5;
+
+	/* The counter is named in the second half only. */
+	for (size_t i = 0; i < 80; i++) {
+		const double millions = 10 * uniform(&seed);
+
+		observation = observe(uniform(&seed), 0, uniform(&seed));
+		observation.watts += 0.2 * millions;
+		if (i >= 40)
+			activity_add(&observation.activity, &misses_key, millions);
+		assert_true(sample_set_add(&model.set, &observation));
+	}
+	power_model_fit(&model);
+	assert_true(model.by_activity.error > 0.02);
+	assert_near(power_model_estimate(&model, &observation.activity).watts.value,
+		    observation.watts, 1e-6);
+
+	observation = observe(0.5, 0, 0.5);
+	assert_near(power_model_estimate(&model, &observation.activity).watts.value,
+		    observation.watts + 1, 0.3);
+	sample_set_clear(&model.set);
+}
+
 TEST(learning_is_bounded_and_keeps_what_is_rare)
 {
 	const struct observation rare = observe(16, 0, 0);
@@ -459,6 +487,7 @@ int main(void)
 		cmocka_unit_test(twin_inputs_share_one_coefficient_and_own_up_to_it),
 		cmocka_unit_test(device_that_was_always_on_is_part_of_the_base),
 		cmocka_unit_test(rapl_guides_the_estimate_where_it_does_better),
+		cmocka_unit_test(counters_guide_the_estimate_while_they_are_counted),
 		cmocka_unit_test(learning_is_bounded_and_keeps_what_is_rare),
 		cmocka_unit_test(disturbed_windows_are_not_learned_from),
 		cmocka_unit_test(model_splits_by_cpu_time_wakeups_and_devices),
