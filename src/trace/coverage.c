@@ -16,7 +16,7 @@ static const char *const wanted[] = {
 
 struct coverage coverage_of(const struct survey *survey)
 {
-	struct coverage coverage = { 0 };
+	struct coverage coverage = { .has_misprints = survey->has_misprints };
 
 	for (size_t i = 0; i < tracepoint_count(); i++) {
 		const struct tracepoint *tracepoint = tracepoint_at(i);
@@ -66,37 +66,57 @@ static bool shows_end(const struct coverage *coverage, const struct consumer *co
 	}
 }
 
+/* How well a wakeup can be followed back to what started it. */
+static enum figure_state judge_causes(const struct coverage *coverage, struct phrase *why)
+{
+	const bool sees_interrupts = coverage->kinds & INTERRUPT_KINDS;
+
+	if (!gives(coverage, EVENT_SWITCH) || !gives(coverage, EVENT_WAKE) ||
+	    (!sees_interrupts && !gives(coverage, EVENT_TIMER_ENTRY))) {
+		*why = PHRASE_PLAIN(N_(
+			"Who caused each wakeup is unknown: it takes the scheduler's events, timers and interrupts to follow a chain back to its start."));
+		return FIGURE_ABSENT;
+	}
+	/* sched_wakeup may fire on the woken CPU, and then does not name the waker. */
+	if (!uses(coverage, "sched_waking") || !uses(coverage, "hrtimer_expire_entry") ||
+	    !sees_interrupts) {
+		*why = PHRASE_PLAIN(N_(
+			"Who caused each wakeup is an estimate: it takes sched_waking, timers and interrupts to follow every chain back to its start."));
+		return FIGURE_ESTIMATED;
+	}
+	if (coverage->has_misprints) {
+		*why = PHRASE_PLAIN(N_(
+			"Who caused each wakeup is an estimate, since the tool that printed this text garbled which timers are deferrable. A trace.dat, or the text of tracefs, has them right."));
+		return FIGURE_ESTIMATED;
+	}
+	return FIGURE_MEASURED;
+}
+
 static void limit_blame(const struct coverage *coverage, struct result *result)
 {
-	const bool sees_tasks = gives(coverage, EVENT_SWITCH);
-	const bool has_chains = sees_tasks && gives(coverage, EVENT_WAKE);
-	/* sched_wakeup may fire on the woken CPU, and a timer's owner is known only by the timer.
-	 */
-	const bool has_heads = uses(coverage, "sched_waking") &&
-			       uses(coverage, "hrtimer_expire_entry") &&
-			       (coverage->kinds & INTERRUPT_KINDS);
+	struct phrase why = { 0 };
+	const enum figure_state causes = judge_causes(coverage, &why);
 
 	for (size_t i = 0; i < result->consumer_count; i++) {
 		struct consumer *consumer = &result->consumers[i];
 
-		if (!sees_tasks && consumer->kind != CONSUMER_UNKNOWN)
+		if (!gives(coverage, EVENT_SWITCH) && consumer->kind != CONSUMER_UNKNOWN)
 			doubt(&consumer->wakeups);
-		if (!has_chains)
+		if (causes == FIGURE_ABSENT)
 			consumer->caused_wakeups = figure_absent();
-		else if (!has_heads)
+		else if (causes == FIGURE_ESTIMATED)
 			doubt(&consumer->caused_wakeups);
 		if (!shows_end(coverage, consumer))
 			consumer->cpu_seconds = figure_absent();
 		if (!figure_present(consumer->cpu_seconds))
 			consumer->usual_cpu = figure_absent();
 	}
-	if (!has_chains)
+	if (causes == FIGURE_ABSENT)
 		result->link_count = 0;
-	else if (!has_heads && gives(coverage, EVENT_IDLE_EXIT))
-		result_add_note(
-			result, "causes_estimated",
-			PHRASE_PLAIN(N_(
-				"Who caused each wakeup is an estimate: it takes sched_waking, timers and interrupts to follow a chain back to its start.")));
+	if (why.format && gives(coverage, EVENT_IDLE_EXIT))
+		result_add_note(result,
+				causes == FIGURE_ABSENT ? "causes_unknown" : "causes_estimated",
+				why);
 }
 
 static bool has_state_zero(const struct result *result)

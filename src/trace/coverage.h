@@ -10,6 +10,7 @@ struct coverage {
 	bool used[ENTRY_MAX_TRACEPOINTS]; /* in the trace, and no newer one there tells the same */
 	uint64_t kinds; /* the EVENT_BIT of each kind that those give */
 	bool is_x86;
+	bool has_misprints;
 };
 
 struct coverage coverage_of(const struct survey *survey);

@@ -15,6 +15,7 @@ void survey_add(struct survey *survey, const struct entry_head *head)
 		survey->last_time = head->time;
 	if (head->tracepoint >= 0 && head->kind == ENTRY_RECORD)
 		survey->seen[head->tracepoint] = true;
+	survey->has_misprints |= head->misprinted;
 	cpuset_add(&survey->cpus, head->cpu);
 }
 

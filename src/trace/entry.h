@@ -27,6 +27,7 @@ struct entry_head {
 	int tracepoint; /* for tracepoint_at(); -1 if waketop has no use for it */
 	int pid; /* of the current task; 0 if unknown */
 	struct event_task task; /* its tid is -1 if unknown */
+	bool misprinted; /* a timer's start, whose flags cannot be believed */
 	unsigned event_count;
 };
 
@@ -42,6 +43,7 @@ struct survey {
 	uint64_t records;
 	uint64_t first_time;
 	uint64_t last_time;
+	bool has_misprints;
 	bool seen[ENTRY_MAX_TRACEPOINTS];
 	struct cpuset cpus;
 };

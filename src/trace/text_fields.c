@@ -235,15 +235,16 @@ static bool parse_softirq(const struct parsing *parsing, struct event *event)
 	return give(parsing, event);
 }
 
-static bool is_deferrable(const char *fields)
+static bool is_deferrable(const struct parsing *parsing)
 {
-	const char *letters = value_find(fields, "flags=");
+	const char *letters = value_find(parsing->fields, "flags=");
 	uint64_t flags;
 
-	if (value_number(fields, "flags=", &flags))
+	if (value_number(parsing->fields, "flags=", &flags))
 		return flags & TIMER_DEFERRABLE;
 	/* libtraceevent 1.7 misreads the kernel's mask, and prints these three for every timer. */
-	return letters && strchr(letters, 'D') && !strstr(letters, "D|P|I");
+	parsing->entry->head.misprinted = letters && strstr(letters, "D|P|I");
+	return letters && strchr(letters, 'D') && !parsing->entry->head.misprinted;
 }
 
 static void read_function(const struct parsing *parsing, struct event *event)
@@ -277,7 +278,7 @@ static bool parse_call(const struct parsing *parsing, struct event *event)
 	/* Early in a boot the kernel prints no addresses, and the function has to stand in. */
 	if (!event->call.object)
 		event->call.object = event->call.function;
-	event->call.deferrable = event->kind == EVENT_TIMER_START && is_deferrable(parsing->fields);
+	event->call.deferrable = event->kind == EVENT_TIMER_START && is_deferrable(parsing);
 	return give(parsing, event);
 }
 
