@@ -92,6 +92,21 @@ static enum figure_state judge_causes(const struct coverage *coverage, struct ph
 	return FIGURE_MEASURED;
 }
 
+/* With them goes the unknown row, if it was there only to head them. */
+static void drop_chains(struct result *result)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < result->consumer_count; i++) {
+		const struct consumer *consumer = &result->consumers[i];
+
+		if (consumer->kind != CONSUMER_UNKNOWN || consumer->wakeups.value > 0)
+			result->consumers[kept++] = *consumer;
+	}
+	result->consumer_count = kept;
+	result->link_count = 0;
+}
+
 static void limit_blame(const struct coverage *coverage, struct result *result)
 {
 	struct phrase why = { 0 };
@@ -112,7 +127,7 @@ static void limit_blame(const struct coverage *coverage, struct result *result)
 			consumer->usual_cpu = figure_absent();
 	}
 	if (causes == FIGURE_ABSENT)
-		result->link_count = 0;
+		drop_chains(result);
 	if (why.format && gives(coverage, EVENT_IDLE_EXIT))
 		result_add_note(result,
 				causes == FIGURE_ABSENT ? "causes_unknown" : "causes_estimated",

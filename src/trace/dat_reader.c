@@ -18,7 +18,9 @@ struct dat_reader {
 	const char *path;
 	pid_t worker; /* 0 once it is reaped */
 	FILE *pipe;
-	char buffer[DAT_PIPE_BUFFER_BYTES];
+	size_t batch_size;
+	size_t taken;
+	unsigned char batch[DAT_BATCH_BYTES];
 };
 
 static int refuse(const struct dat_reader *reader, int status, struct error *error)
@@ -52,7 +54,7 @@ static int reap(struct dat_reader *reader)
 
 static bool receive(struct dat_reader *reader, void *bytes, size_t size)
 {
-	return !size || fread_unlocked(bytes, size, 1, reader->pipe) == 1;
+	return fread(bytes, size, 1, reader->pipe) == 1;
 }
 
 static bool start_worker(struct dat_reader *reader, int fd)
@@ -61,6 +63,7 @@ static bool start_worker(struct dat_reader *reader, int fd)
 
 	if (pipe2(ends, O_CLOEXEC) < 0)
 		return false;
+	fcntl(ends[0], F_SETPIPE_SZ, 2 * DAT_BATCH_BYTES);
 
 	const pid_t worker = fork();
 	if (worker == 0) {
@@ -71,7 +74,7 @@ static bool start_worker(struct dat_reader *reader, int fd)
 	reader->pipe = fdopen(ends[0], "r");
 	if (!reader->pipe)
 		out_of_memory();
-	setvbuf(reader->pipe, reader->buffer, _IOFBF, sizeof(reader->buffer));
+
 	reader->worker = worker > 0 ? worker : 0;
 	return worker > 0;
 }
@@ -105,19 +108,36 @@ void dat_reader_close(struct dat_reader *reader)
 	free(reader);
 }
 
-static bool receive_body(struct dat_reader *reader, const struct dat_message *message,
-			 struct entry *entry)
+static bool unpack(struct dat_reader *reader, void *bytes, size_t size)
 {
-	if (message->name_length >= ENTRY_NAME_SIZE || message->text_length >= ENTRY_TEXT_SIZE ||
-	    message->head.event_count > ENTRY_MAX_EVENTS ||
-	    !receive(reader, entry->name, message->name_length) ||
-	    !receive(reader, entry->text, message->text_length) ||
-	    !receive(reader, entry->events, message->head.event_count * sizeof(*entry->events)))
+	if (size > reader->batch_size - reader->taken)
 		return false;
-	entry->head = message->head;
-	entry->name[message->name_length] = '\0';
-	entry->text[message->text_length] = '\0';
+	memcpy(bytes, reader->batch + reader->taken, size);
+	reader->taken += size;
+	return true;
+}
+
+static bool unpack_text(struct dat_reader *reader, char *text, size_t size, size_t length)
+{
+	if (length >= size || (length && !unpack(reader, text, length)))
+		return false;
+	text[length] = '\0';
+	return true;
+}
+
+static bool unpack_entry(struct dat_reader *reader, struct entry *entry)
+{
+	struct dat_lengths lengths;
+
+	if (!unpack(reader, &entry->head, sizeof(entry->head)) ||
+	    !unpack(reader, &lengths, sizeof(lengths)) ||
+	    !unpack_text(reader, entry->name, sizeof(entry->name), lengths.name) ||
+	    !unpack_text(reader, entry->text, sizeof(entry->text), lengths.text) ||
+	    entry->head.event_count > ENTRY_MAX_EVENTS)
+		return false;
 	for (unsigned i = 0; i < entry->head.event_count; i++) {
+		if (!unpack(reader, &entry->events[i], sizeof(*entry->events)))
+			return false;
 		if (entry->events[i].text)
 			entry->events[i].text = entry->text;
 	}
@@ -126,12 +146,18 @@ static bool receive_body(struct dat_reader *reader, const struct dat_message *me
 
 int dat_reader_next(struct dat_reader *reader, struct entry *entry, struct error *error)
 {
-	struct dat_message message;
+	if (reader->taken == reader->batch_size) {
+		size_t size;
 
-	if (receive(reader, &message, sizeof(message)))
-		return receive_body(reader, &message, entry) ? 1
-							     : refuse(reader, DAT_DAMAGED, error);
+		if (!receive(reader, &size, sizeof(size))) {
+			const int status = reap(reader);
 
-	const int status = reap(reader);
-	return status == DAT_DONE ? 0 : refuse(reader, status, error);
+			return status == DAT_DONE ? 0 : refuse(reader, status, error);
+		}
+		if (size > sizeof(reader->batch) || !receive(reader, reader->batch, size))
+			return refuse(reader, DAT_DAMAGED, error);
+		reader->batch_size = size;
+		reader->taken = 0;
+	}
+	return unpack_entry(reader, entry) ? 1 : refuse(reader, DAT_DAMAGED, error);
 }

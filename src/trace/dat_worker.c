@@ -5,9 +5,10 @@
 
 #ifdef HAVE_TRACECMD
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -15,14 +16,20 @@
 #include <trace-cmd.h>
 
 #include "perf/decoder.h"
+#include "perf/field.h"
+#include "trace/mapped_pages.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
-/* CPU time that the library may spend without delivering a batch of records. */
+/* CPU time that the library may spend without delivering a round of records. */
 #define PATIENCE_SECONDS 10
-#define BATCH_RECORDS 16384
+#define ROUND_RECORDS 32768
 #define MAX_BUFFERS 64
 #define TASK_SLOTS 1024
+
+/* Every kernel has had these two in the same place. */
+static const struct field type_field = { FIELD_INLINE, 0, sizeof(uint16_t) };
+static const struct field tid_field = { FIELD_INLINE, 4, sizeof(int32_t) };
 
 struct record_type {
 	bool looked_up;
@@ -32,10 +39,21 @@ struct record_type {
 	const char *name; /* NULL if the file has no format for it */
 };
 
-/* One pass over the file. What it holds is freed by the end of the process. */
+/* The next record of one CPU. */
+struct cursor {
+	struct tracecmd_input *buffer;
+	int cpu;
+	struct tep_record *record;
+	uint64_t time;
+};
+
+/* One pass over the file. */
 struct pass {
 	struct survey *survey; /* to be filled in; NULL on the pass that sends the entries */
-	FILE *pipe;
+	int pipe;
+	size_t unsent;
+	unsigned char outbox[DAT_BATCH_BYTES];
+	bool swapped;
 	struct tep_handle *formats;
 	struct decoder *decoder;
 	uint64_t records;
@@ -51,9 +69,18 @@ static void renew_patience(void)
 	setitimer(ITIMER_PROF, &patience, NULL);
 }
 
-static const struct record_type *find_type(struct pass *pass, struct tep_record *record)
+static uint64_t read_common(const struct pass *pass, const struct tep_record *record,
+			    struct field field)
 {
-	const uint16_t id = (uint16_t)tep_data_type(pass->formats, record);
+	if (record->size < field.offset + field.size)
+		_exit(DAT_DAMAGED);
+	return field_number(
+		&(struct raw_record){ record->data, (size_t)record->size, pass->swapped }, field);
+}
+
+static const struct record_type *find_type(struct pass *pass, const struct tep_record *record)
+{
+	const uint16_t id = (uint16_t)read_common(pass, record, type_field);
 	struct record_type *type = &pass->types[id];
 
 	if (type->looked_up)
@@ -103,7 +130,7 @@ static void take_event(void *context, struct event *event)
 	entry->events[entry->head.event_count++] = *event;
 }
 
-static void decode(struct pass *pass, struct tep_record *record)
+static void decode(struct pass *pass, const struct tep_record *record)
 {
 	const struct sample sample = { .time = record->ts,
 				       .cpu = record->cpu,
@@ -118,40 +145,62 @@ static void decode(struct pass *pass, struct tep_record *record)
 		pass->entry.head.kind = ENTRY_DAMAGED;
 }
 
+static void send_bytes(int pipe, const void *bytes, size_t size)
+{
+	if (write(pipe, bytes, size) != (ssize_t)size)
+		_exit(DAT_DAMAGED);
+}
+
+static void send_batch(struct pass *pass)
+{
+	if (!pass->unsent)
+		return;
+	send_bytes(pass->pipe, &pass->unsent, sizeof(pass->unsent));
+	send_bytes(pass->pipe, pass->outbox, pass->unsent);
+	pass->unsent = 0;
+}
+
+static void pack(struct pass *pass, const void *bytes, size_t size)
+{
+	memcpy(pass->outbox + pass->unsent, bytes, size);
+	pass->unsent += size;
+}
+
 static void send_entry(struct pass *pass, const char *name)
 {
 	struct entry *entry = &pass->entry;
-	const struct dat_message message = { entry->head,
-					     (uint16_t)strnlen(name, ENTRY_NAME_SIZE - 1),
-					     (uint16_t)strlen(entry->text) };
 
 	if (pass->survey) {
 		survey_add(pass->survey, &entry->head);
 		return;
 	}
-	fwrite_unlocked(&message, sizeof(message), 1, pass->pipe);
-	fwrite_unlocked(name, 1, message.name_length, pass->pipe);
-	fwrite_unlocked(entry->text, 1, message.text_length, pass->pipe);
-	fwrite_unlocked(entry->events, sizeof(*entry->events), entry->head.event_count, pass->pipe);
-	if (ferror_unlocked(pass->pipe))
-		_exit(DAT_DAMAGED);
+
+	const struct dat_lengths lengths = { *name ? (uint16_t)strnlen(name, ENTRY_NAME_SIZE - 1)
+						   : 0,
+					     *entry->text ? (uint16_t)strlen(entry->text) : 0 };
+	pack(pass, &entry->head, sizeof(entry->head));
+	pack(pass, &lengths, sizeof(lengths));
+	if (lengths.name || lengths.text) {
+		pack(pass, name, lengths.name);
+		pack(pass, entry->text, lengths.text);
+	}
+	for (unsigned i = 0; i < entry->head.event_count; i++)
+		pack(pass, &entry->events[i], sizeof(*entry->events));
 	entry->text[0] = '\0';
+	if (pass->unsent > sizeof(pass->outbox) - sizeof(*entry) - sizeof(lengths))
+		send_batch(pass);
 }
 
-static int take_record(struct tracecmd_input *buffer, struct tep_record *record, int cpu,
-		       void *context)
+static void take_record(struct pass *pass, const struct tep_record *record)
 {
-	struct pass *pass = context;
 	struct entry_head *head = &pass->entry.head;
 
-	(void)buffer;
-	(void)cpu;
-	if (record->cpu < 0 || record->cpu >= CPUSET_SIZE)
-		_exit(DAT_TOO_MANY_CPUS);
-	if (record->size < 0 || record->ts > INT64_MAX)
+	if (record->ts > INT64_MAX)
 		_exit(DAT_DAMAGED);
-	if (++pass->records % BATCH_RECORDS == 0)
+	if (++pass->records % ROUND_RECORDS == 0) {
 		renew_patience();
+		release_mapped_pages(record->data);
+	}
 	if (record->missed_events) {
 		*head = (struct entry_head){ .kind = ENTRY_LOSS,
 					     .cpu = record->cpu,
@@ -163,7 +212,7 @@ static int take_record(struct tracecmd_input *buffer, struct tep_record *record,
 
 	const struct record_type *type = find_type(pass, record);
 	if (type->is_stack)
-		return 0;
+		return;
 	/* The file holds the format of every event that was recorded. */
 	if (!type->name)
 		_exit(DAT_DAMAGED);
@@ -174,15 +223,59 @@ static int take_record(struct tracecmd_input *buffer, struct tep_record *record,
 				     .time = record->ts,
 				     .tracepoint = type->tracepoint };
 	if (!pass->survey) {
-		head->task = find_task(pass, tep_data_pid(pass->formats, record));
+		head->task = find_task(pass, (int)read_common(pass, record, tid_field));
 		if (type->decodable)
 			decode(pass, record);
 	}
 	send_entry(pass, type->tracepoint < 0 ? type->name : "");
-	return 0;
 }
 
-static void run_pass(int trace_fd, FILE *pipe, struct survey *survey)
+/* Frees the record that it was at. Returns false after the last. */
+static bool advance(struct cursor *cursor)
+{
+	tracecmd_free_record(cursor->record);
+	/* Only errno tells a chunk that would not unpack from the end of the data. */
+	errno = 0;
+	cursor->record = tracecmd_read_data(cursor->buffer, cursor->cpu);
+	if (!cursor->record && errno)
+		_exit(DAT_DAMAGED);
+	if (cursor->record)
+		cursor->time = cursor->record->ts;
+	return cursor->record;
+}
+
+/* In time order. The library's own iterator keeps every record that it has read. */
+static void take_records(struct pass *pass, struct tracecmd_input **buffers, size_t buffer_count)
+{
+	const int cpus = tep_get_cpus(pass->formats);
+	struct cursor *cursors = xcalloc(buffer_count * CPUSET_SIZE, sizeof(*cursors));
+	size_t count = 0;
+
+	if (cpus > CPUSET_SIZE)
+		_exit(DAT_TOO_MANY_CPUS);
+	for (size_t i = 0; i < buffer_count; i++) {
+		for (int cpu = 0; cpu < cpus; cpu++) {
+			cursors[count] = (struct cursor){ .buffer = buffers[i], .cpu = cpu };
+			count += advance(&cursors[count]);
+		}
+	}
+	while (count) {
+		size_t first = 0;
+
+		/* A survey needs no order. */
+		for (size_t i = 1; i < count && !pass->survey; i++) {
+			if (cursors[i].time < cursors[first].time)
+				first = i;
+		}
+		take_record(pass, cursors[first].record);
+		if (!advance(&cursors[first]))
+			memmove(&cursors[first], &cursors[first + 1],
+				(--count - first) * sizeof(*cursors));
+	}
+	free(cursors);
+}
+
+static void run_pass(int trace_fd, int pipe, struct survey *survey)
 {
 	struct tracecmd_input *buffers[MAX_BUFFERS];
 	struct pass *pass = xcalloc(1, sizeof(*pass));
@@ -203,12 +296,10 @@ static void run_pass(int trace_fd, FILE *pipe, struct survey *survey)
 	pass->survey = survey;
 	pass->pipe = pipe;
 	pass->formats = tracecmd_get_tep(buffers[0]);
-	pass->decoder = decoder_new((size_t)tep_get_long_size(pass->formats),
-				    tep_is_file_bigendian(pass->formats) != tep_is_bigendian());
-	if (tep_get_cpus(pass->formats) > CPUSET_SIZE)
-		_exit(DAT_TOO_MANY_CPUS);
-	if (tracecmd_iterate_events_multi(buffers, count, take_record, pass) < 0)
-		_exit(DAT_DAMAGED);
+	pass->swapped = tep_is_file_bigendian(pass->formats) != tep_is_bigendian();
+	pass->decoder = decoder_new((size_t)tep_get_long_size(pass->formats), pass->swapped);
+	take_records(pass, buffers, (size_t)count);
+	send_batch(pass);
 	while (count--)
 		tracecmd_close(buffers[count]);
 	decoder_free(pass->decoder);
@@ -233,18 +324,13 @@ static void keep_quiet(void)
 
 void dat_worker_run(int trace_fd, int pipe_fd)
 {
-	char buffer[DAT_PIPE_BUFFER_BYTES];
 	struct survey survey = { 0 };
-	FILE *pipe = fdopen(pipe_fd, "w");
 
-	if (!pipe)
-		_exit(DAT_DAMAGED);
-	setvbuf(pipe, buffer, _IOFBF, sizeof(buffer));
 	keep_quiet();
-	run_pass(trace_fd, pipe, &survey);
-	fwrite(&survey, sizeof(survey), 1, pipe);
-	run_pass(trace_fd, pipe, NULL);
-	_exit(fclose(pipe) == 0 ? DAT_DONE : DAT_DAMAGED);
+	run_pass(trace_fd, pipe_fd, &survey);
+	send_bytes(pipe_fd, &survey, sizeof(survey));
+	run_pass(trace_fd, pipe_fd, NULL);
+	_exit(DAT_DONE);
 }
 
 #else

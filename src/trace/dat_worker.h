@@ -3,15 +3,16 @@
  * The process in which libtracecmd reads a trace.dat. The library trusts its input, so it is kept
  * where a crash or an endless loop does no harm.
  *
- * It writes a struct survey, and then for each entry a struct dat_message followed by its name,
- * its text and its events. Only its exit status tells whether that was all.
+ * It writes a struct survey, and then batches of entries, each batch after its size as a size_t. An
+ * entry is its head, a struct dat_lengths, its name, its text and its events. Only the exit status
+ * tells whether that was all.
  */
 #ifndef WAKETOP_TRACE_DAT_WORKER_H
 #define WAKETOP_TRACE_DAT_WORKER_H
 
 #include "trace/entry.h"
 
-#define DAT_PIPE_BUFFER_BYTES 65536
+#define DAT_BATCH_BYTES (128 << 10)
 
 enum dat_status {
 	DAT_DONE,
@@ -20,10 +21,9 @@ enum dat_status {
 	DAT_NO_LIBRARY,
 };
 
-struct dat_message {
-	struct entry_head head;
-	uint16_t name_length;
-	uint16_t text_length;
+struct dat_lengths {
+	uint16_t name;
+	uint16_t text;
 };
 
 /* To be called just after fork(). */

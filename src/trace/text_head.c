@@ -186,7 +186,9 @@ static bool take_task(struct span *span, struct text_head *head)
 bool text_head_parse(const char *line, struct text_head *head)
 {
 	line += strspn(line, " \t");
-	for (const char *colon = line; (colon = strchr(colon, ':')); colon++) {
+	/* A colon that comes sooner is part of the name. */
+	for (const char *colon = line + strnlen(line, TASK_NAME_SIZE - 1);
+	     (colon = strchr(colon, ':')); colon++) {
 		struct span span = { line, colon };
 
 		if (colon[1] != ' ' && colon[1] != '\t')

@@ -57,7 +57,7 @@ static bool read_piece(struct text_reader *reader, bool *whole)
 	*last = '\n';
 	if (!gzgets(reader->file, reader->line, sizeof(reader->line)))
 		return false;
-	*whole = *last == '\n' || gzeof(reader->file);
+	*whole = *last == '\n' || *last == '\0' || gzeof(reader->file);
 	return true;
 }
 
@@ -252,8 +252,8 @@ static int parse_line(struct text_reader *reader, const char *line, struct entry
 
 	if (!line[0])
 		return 0;
-	/* A comment may quote an event, but a task's name may begin with # as well. */
-	if (text_starts_with(line, "# ") || !text_head_parse(line, &head))
+	/* A comment may quote an event. A task's name may begin with # too, but it is indented. */
+	if (text_starts_with(reader->line, "# ") || !text_head_parse(line, &head))
 		return parse_other(reader, line, entry, error);
 	if (head.counts_ticks && reader->place.has_events)
 		return set_stray(reader, entry);
