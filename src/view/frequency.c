@@ -48,9 +48,12 @@ static const struct column tree_columns[TREE_COLUMN_COUNT] = {
 		      COLUMN_USEFUL, false },
 };
 
-static const char *describe_driver(struct arena *arena, const struct machine *machine,
-				   bool has_steps)
+static const char *describe_driver(struct arena *arena, const struct result *result, bool has_steps)
 {
+	const struct machine *machine = &result->machine;
+
+	if (result->source == SOURCE_TRACE)
+		return has_steps ? NULL : _("The trace has no frequencies.");
 	if (!machine->frequency_driver)
 		return has_steps ? NULL : _("There is no frequency driver.");
 	const char *governor =
@@ -70,7 +73,7 @@ static void add_steps(const struct view *view, struct page *page, const char *ti
 	struct table *table = page_add_table(page, "frequencies", title, TABLE_FIXED, step_columns,
 					     COUNT_OF(step_columns));
 	const struct frequencies steps = selection_frequencies(page->arena, selection);
-	const char *note = describe_driver(page->arena, &view->result->machine, steps.count > 0);
+	const char *note = describe_driver(page->arena, view->result, steps.count > 0);
 	const double awake = selection_awake_seconds(selection).value;
 	double rest = awake;
 

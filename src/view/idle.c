@@ -252,6 +252,8 @@ static const char *describe_driver(struct arena *arena, const struct result *res
 {
 	const struct machine *machine = &result->machine;
 
+	if (result->source == SOURCE_TRACE)
+		return NULL;
 	/* Only a driver tells a latency, so there is one whose name was not read. */
 	if (!machine->idle_driver && result->cpu_count && result->cpus[0].idle_count &&
 	    figure_present(result->cpus[0].idle[0].latency_seconds))

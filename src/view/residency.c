@@ -191,7 +191,7 @@ struct cpu_tree build_cpu_tree(struct arena *arena, const struct result *result)
 		if (package != last_package)
 			*ARENA_PUSH(arena, tree.nodes, tree.count) = (struct tree_node){
 				.id = arena_printf(arena, "package:%d", package->id),
-				.title = package->id < 0 ? _("Package")
+				.title = package->id < 0 ? _("All CPUs")
 							 : arena_printf(arena, _("Package %d"),
 									package->id),
 				.domain = package,
