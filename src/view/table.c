@@ -58,7 +58,7 @@ void table_add_column(struct table *table, struct column column)
 
 void table_set_note(struct table *table, const char *note)
 {
-	table->note = text_printable(table->arena, note);
+	table->note = note ? text_printable(table->arena, note) : NULL;
 }
 
 struct row *table_add_row(struct table *table, const char *id)
