@@ -55,7 +55,7 @@ static const char *describe_driver(struct arena *arena, const struct result *res
 	if (result->source == SOURCE_TRACE)
 		return has_steps ? NULL : _("The trace has no frequencies.");
 	if (!machine->frequency_driver)
-		return has_steps ? NULL : _("There is no frequency driver.");
+		return has_steps ? NULL : _("No frequency driver was found.");
 	const char *governor =
 		machine->frequency_governor ? machine->frequency_governor : _("unknown");
 	if (has_steps)
@@ -63,7 +63,7 @@ static const char *describe_driver(struct arena *arena, const struct result *res
 				    governor);
 	return arena_printf(
 		arena,
-		_("Driver %s, governor %s. No change of frequency was traced, so there are no steps to list."),
+		_("Driver %s, governor %s. The kernel reported no set frequency, so there are no steps to list."),
 		machine->frequency_driver, governor);
 }
 
@@ -80,7 +80,9 @@ static void add_steps(const struct view *view, struct page *page, const char *ti
 	if (note)
 		table_set_note(table, note);
 	for (size_t i = steps.count; i-- > 0;) {
-		const struct figure seconds = figure_measured(steps.items[i].seconds);
+		const struct figure seconds = { steps.items[i].seconds, steps.estimated
+										? FIGURE_ESTIMATED
+										: FIGURE_MEASURED };
 		struct row *row = table_add_row(
 			table, arena_printf(page->arena, "khz:%u", steps.items[i].khz));
 

@@ -17,6 +17,7 @@ enum {
 	MEAN,
 	TOO_SHORT,
 	LENGTHS,
+	TOO_LONG,
 	TARGET,
 	LATENCY,
 	DESCRIPTION,
@@ -40,6 +41,9 @@ static const struct column state_columns[STATE_COLUMN_COUNT] = {
 	[LENGTHS] = { "lengths", N_("Lengths"),
 		      N_("A histogram of sleep lengths, from under 10 microseconds on the left to over a second on the right."),
 		      UNIT_SERIES, COLUMN_USEFUL, false },
+	[TOO_LONG] = { "too_long", N_("Too long"),
+		       N_("Sleeps long enough that a deeper state would have saved more."),
+		       UNIT_SHARE, COLUMN_EXTRA, false },
 	[TARGET] = { "target_seconds", N_("Target"),
 		     N_("The shortest sleep that repays entering it."), UNIT_SECONDS, COLUMN_EXTRA,
 		     false },
@@ -126,6 +130,7 @@ static void add_state(struct table *table, const struct cpu_selection *selection
 	cells[ENTRIES].figure = figure_per(state->entries, selection->seconds);
 	cells[MEAN].figure = figure_per(state->sleep_seconds, state->sleeps.value);
 	cells[TOO_SHORT].figure = figure_per(state->too_short, state->sleeps.value);
+	cells[TOO_LONG].figure = figure_per(state->too_long, state->sleeps.value);
 	cells[TARGET].figure = state->target_seconds;
 	cells[LATENCY].figure = state->latency_seconds;
 	cells[DESCRIPTION].tone = TONE_QUIET;
@@ -259,7 +264,7 @@ static const char *describe_driver(struct arena *arena, const struct result *res
 	    figure_present(result->cpus[0].idle[0].latency_seconds))
 		return _("The idle driver's name is not known.");
 	if (!machine->idle_driver)
-		return _("There is no idle driver, so the kernel only halts or polls.");
+		return _("No idle driver was found. Without one, the kernel only halts or polls.");
 	return arena_printf(arena, _("Driver %s, governor %s."), machine->idle_driver,
 			    machine->idle_governor ? machine->idle_governor : _("unknown"));
 }

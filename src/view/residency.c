@@ -88,6 +88,7 @@ static void add_idle_state(struct arena *arena, struct idle_result *sum,
 	sum->sleeps = figure_add(sum->sleeps, state->sleeps);
 	sum->sleep_seconds = figure_add(sum->sleep_seconds, state->sleep_seconds);
 	sum->too_short = figure_add(sum->too_short, state->too_short);
+	sum->too_long = figure_add(sum->too_long, state->too_long);
 	if (!state->histogram)
 		return;
 	if (!sum->histogram)
@@ -145,8 +146,10 @@ struct frequencies selection_frequencies(struct arena *arena, const struct cpu_s
 	struct frequency_result *all = NULL;
 	size_t count = 0;
 	size_t kept = 0;
+	bool estimated = false;
 
 	for (size_t i = 0; i < selection->count; i++) {
+		estimated = estimated || selection->cpus[i]->frequencies_estimated;
 		for (size_t j = 0; j < selection->cpus[i]->frequency_count; j++)
 			*ARENA_PUSH(arena, all, count) = selection->cpus[i]->frequencies[j];
 	}
@@ -158,7 +161,7 @@ struct frequencies selection_frequencies(struct arena *arena, const struct cpu_s
 		else
 			all[kept++] = all[i];
 	}
-	return (struct frequencies){ all, kept };
+	return (struct frequencies){ all, kept, estimated };
 }
 
 static int compare_places(const void *first, const void *second, void *context)

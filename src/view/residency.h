@@ -34,6 +34,7 @@ struct idle_states selection_idle_states(struct arena *arena,
 struct frequencies {
 	struct frequency_result *items;
 	size_t count;
+	bool estimated;
 };
 
 /* Summed by frequency, ascending. */
