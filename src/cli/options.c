@@ -153,10 +153,6 @@ static int check_sysroot(struct options *options, struct error *error)
 	if (!session->may_fall_back && session->instruments.source != SOURCE_COUNTERS)
 		return error_set(error, EINVAL,
 				 _("a captured tree cannot be traced; leave out --source"));
-	if (options->workload)
-		return error_set(
-			error, EINVAL,
-			_("a workload does not run in a captured tree; leave out --sysroot"));
 	session->instruments.source = SOURCE_COUNTERS;
 	return 0;
 }

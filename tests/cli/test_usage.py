@@ -20,7 +20,7 @@ class Usage(Case):
             ("--source=x", "counters"), ("--help=1", "no value"), ("--html out", "--html=out"),
             ("sleep 1", "--workload"), ("--json=- --text", "standard output"),
             ("--json=a --html=a", "own file"), ("--json=a --json=b", "once"),
-            ("--sysroot=/ --source=perf", "--source"), ("--sysroot=/ -w true", "--sysroot"),
+            ("--sysroot=/ --source=perf", "--source"),
         ]:
             with self.subTest(arguments):
                 done = self.waketop(*arguments.split(), status=2)

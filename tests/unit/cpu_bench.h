@@ -34,16 +34,14 @@ struct bench {
 	}                                                       \
 	static void name##_body(struct bench *bench)
 
-#define assert_measured(figure, expected)                          \
-	do {                                                       \
-		assert_int_equal((figure).state, FIGURE_MEASURED); \
-		assert_near((figure).value, expected, 1e-9);       \
+#define assert_figure(given, expected, expected_state)           \
+	do {                                                     \
+		const struct figure figure_ = (given);           \
+		assert_int_equal(figure_.state, expected_state); \
+		assert_near(figure_.value, expected, 1e-9);      \
 	} while (0)
-#define assert_estimated(figure, expected)                          \
-	do {                                                        \
-		assert_int_equal((figure).state, FIGURE_ESTIMATED); \
-		assert_near((figure).value, expected, 1e-9);        \
-	} while (0)
+#define assert_measured(figure, expected) assert_figure(figure, expected, FIGURE_MEASURED)
+#define assert_estimated(figure, expected) assert_figure(figure, expected, FIGURE_ESTIMATED)
 #define assert_absent(figure) assert_int_equal((figure).state, FIGURE_ABSENT)
 
 void bench_release(struct bench *bench);
