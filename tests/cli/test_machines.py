@@ -62,6 +62,9 @@ class Machines(Case):
 
     def test_alder_lake_agrees_with_turbostat(self):
         pair = self.unpack_machine("intel-alderlake-pair")
+        before, after = (sum(int((name.parent / "usage").read_text())
+                             for name in (pair / side).glob("sys/devices/system/cpu/*/cpuidle/*/name")
+                             if name.read_text() == "C10\n") for side in ("before", "after"))
         swap = f"cd {pair} && mv before/sys old && mv after/sys before/sys"
         window = self.window("--sysroot", pair / "before", "--workload", swap)
         with gzip.open(DATA / "power/adl0-turbostat.txt.gz", "rt") as log:
@@ -70,9 +73,9 @@ class Machines(Case):
         states = [state for cpu in window["cpus"] for state in cpu["idle"]]
         deepest = [state for state in states if state["name"] == "C10"]
 
-        # The two readings lie a few seconds outside turbostat's two minutes.
-        logged = sum(int(row["C10"]) for row in totals)
-        self.assertTrue(logged <= sum(state["entries"] for state in deepest) <= 1.25 * logged)
+        # The two readings lie outside turbostat's two minutes, and take in its start and end.
+        self.assertEqual(sum(state["entries"] for state in deepest), after - before)
+        self.assertGreater(after - before, sum(int(row["C10"]) for row in totals))
         self.assertNear(100 * sum(state["sleep_seconds"] for state in deepest)
                         / sum(state["sleep_seconds"] for state in states),
                         sum(float(row["C10%"]) for row in totals) / len(totals), 0.005)
