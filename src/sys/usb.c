@@ -45,6 +45,9 @@ static bool is_input_interface(struct sysroot *root, struct arena *arena, const 
 		"ff:5d:", /* Xbox 360 controllers */
 		"ff:47:d0", /* later Xbox controllers */
 	};
+	/* These also serve devices that declare only a vendor's own class. */
+	static const char *const drivers[] = { "btusb", "xpad", "usbtouchscreen", "synaptics_usb" };
+	const char *driver = sysroot_link(root, arena, "/sys/bus/usb/devices/%s/driver", entry);
 	const char *class_code =
 		arena_printf(arena, "%s:%s:%s", attribute(root, arena, entry, "bInterfaceClass"),
 			     attribute(root, arena, entry, "bInterfaceSubClass"),
@@ -52,6 +55,10 @@ static bool is_input_interface(struct sysroot *root, struct arena *arena, const 
 
 	for (size_t i = 0; i < COUNT_OF(classes); i++) {
 		if (text_starts_with(class_code, classes[i]))
+			return true;
+	}
+	for (size_t i = 0; driver && i < COUNT_OF(drivers); i++) {
+		if (strcmp(basename(driver), drivers[i]) == 0)
 			return true;
 	}
 	return false;
@@ -62,6 +69,9 @@ bool usb_is_input(struct sysroot *root, struct arena *arena, const char *entry)
 	const struct name_list all = sysroot_list(root, arena, "/sys/bus/usb/devices");
 	const char *prefix = arena_printf(arena, "%s:", entry);
 
+	/* Until USBGuard or the like lets it in, it shows no interfaces, and may be a keyboard. */
+	if (strcmp(attribute(root, arena, entry, "authorized"), "0") == 0)
+		return true;
 	for (size_t i = 0; i < all.count; i++) {
 		if (text_starts_with(all.names[i], prefix) &&
 		    is_input_interface(root, arena, all.names[i]))

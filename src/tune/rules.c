@@ -10,6 +10,7 @@
 
 /* What the processor's energy-performance preference calls balance_power. */
 #define EPP_BALANCE_POWER "192"
+#define PCI_SLOT HEX_DIGIT HEX_DIGIT ":" HEX_DIGIT HEX_DIGIT ".[0-7]"
 #define PROFILE_LADDER " max-power performance balanced-performance balanced cool quiet low-power "
 
 static enum tunable_state good_if(bool good)
@@ -73,7 +74,8 @@ static enum tunable_state by_preference(const struct rule *rule, const char *val
 
 #define PLATFORM_PROFILE(value)                                                                    \
 	{                                                                                          \
-		.class_name = "platform", .description = N_("Platform profile"),                   \
+		.class_name = "platform", .names = "profile",                                      \
+		.description = N_("Platform profile"),                                             \
 		.saves = N_("The firmware lowers its power limits and fan speeds."),               \
 		.risks = N_("Long, heavy work runs clearly slower."), .caution = TUNABLE_RISKY,    \
 		.cost = READING_INTERRUPTS, .managers = MANAGER_TLP | MANAGER_TUNED | MANAGER_PPD, \
@@ -84,6 +86,7 @@ static enum tunable_state by_preference(const struct rule *rule, const char *val
 static const struct rule rules[RULE_COUNT] = {
 	[RULE_AUDIO] = {
 		.class_name = "audio",
+		.names = "hda",
 		.description = N_("Audio codec power saving"),
 		.saves = N_("The codec and its controller power down while nothing plays."),
 		.risks = N_("Some speakers click when sound starts or stops."),
@@ -94,6 +97,7 @@ static const struct rule rules[RULE_COUNT] = {
 	},
 	[RULE_NMI_WATCHDOG] = {
 		.class_name = "kernel",
+		.names = "nmi-watchdog",
 		.description = N_("NMI watchdog off"),
 		.saves = N_("A periodic interrupt and a performance counter on every CPU."),
 		.risks = N_("A hard lockup of the kernel is no longer reported."),
@@ -104,6 +108,7 @@ static const struct rule rules[RULE_COUNT] = {
 	},
 	[RULE_WRITEBACK] = {
 		.class_name = "kernel",
+		.names = "writeback",
 		.description = N_("Longer pause between disk writebacks"),
 		.saves = N_("Disks are woken for writing every 15 seconds at most."),
 		.risks = N_("A crash can lose some 10 seconds more of unsynced data."),
@@ -114,6 +119,7 @@ static const struct rule rules[RULE_COUNT] = {
 	},
 	[RULE_CURSOR_BLINK] = {
 		.class_name = "kernel",
+		.names = "cursor-blink",
 		.description = N_("Steady cursor on the text console"),
 		.saves = N_("Five wakeups a second while a text console is shown."),
 		.risks = N_("The cursor is harder to spot."),
@@ -123,6 +129,7 @@ static const struct rule rules[RULE_COUNT] = {
 	},
 	[RULE_KSM] = {
 		.class_name = "kernel",
+		.names = "ksm",
 		.description = N_("Slower scan for identical pages (KSM)"),
 		.saves = N_("The scanner wakes once a second instead of up to 50 times."),
 		.risks = N_("Memory is merged far more slowly, which an overcommitted host may need."),
@@ -133,6 +140,7 @@ static const struct rule rules[RULE_COUNT] = {
 	},
 	[RULE_KHUGEPAGED] = {
 		.class_name = "kernel",
+		.names = "khugepaged",
 		.description = N_("Slower scan for huge pages"),
 		.saves = N_("khugepaged scans memory every 30 seconds."),
 		.risks = N_("Large programs get huge pages later."),
@@ -142,6 +150,7 @@ static const struct rule rules[RULE_COUNT] = {
 	},
 	[RULE_ASPM] = {
 		.class_name = "pcie",
+		.names = "aspm",
 		.description = N_("PCIe link power management (ASPM)"),
 		.saves = N_("Idle links power down, which lets the package sleep deeply."),
 		.risks = N_("Overrides the firmware; a faulty device can hang or drop off the bus."),
@@ -156,6 +165,7 @@ static const struct rule rules[RULE_COUNT] = {
 	[RULE_PROFILE_QUIET] = PLATFORM_PROFILE("quiet"),
 	[RULE_C1_DEMOTION] = {
 		.class_name = "cpu",
+		.names = "c1-demotion",
 		.description = N_("No demotion of deep idle states to C1"),
 		.saves = N_("The processor enters the deep state that the kernel asks for."),
 		.risks = N_("Work that wakes very often starts a little later each time."),
@@ -166,6 +176,7 @@ static const struct rule rules[RULE_COUNT] = {
 	},
 	[RULE_EPP] = {
 		.class_name = "epp",
+		.names = "policy[0-9]*",
 		.description = N_("Energy-performance preference of %s"),
 		.saves = N_("The processor picks lower frequencies for light work."),
 		.risks = N_("Short bursts of work take longer."),
@@ -178,6 +189,7 @@ static const struct rule rules[RULE_COUNT] = {
 	},
 	[RULE_EPB] = {
 		.class_name = "epb",
+		.names = "cpu[0-9]*",
 		.description = N_("Energy-performance bias of %s"),
 		.saves = N_("The processor uses turbo less eagerly."),
 		.risks = N_("Short bursts of work take longer."),
@@ -189,6 +201,8 @@ static const struct rule rules[RULE_COUNT] = {
 	},
 	[RULE_WIFI] = {
 		.class_name = "wifi",
+		.names = "wl*[0-9a-f]",
+		.any_name = true,
 		.description = N_("Wi-Fi power saving for %s"),
 		.saves = N_("The radio sleeps between beacons."),
 		.risks = N_("Higher latency; a few access points drop the connection."),
@@ -200,6 +214,8 @@ static const struct rule rules[RULE_COUNT] = {
 	},
 	[RULE_WAKE_ON_LAN] = {
 		.class_name = "wol",
+		.names = "eth[0-9]* en[opsx]*[0-9a-f]",
+		.any_name = true,
 		.description = N_("Wake-on-LAN off for %s"),
 		.saves = N_("The adapter loses power while the system is suspended or off."),
 		.risks = N_("The machine can no longer be woken over the network."),
@@ -212,6 +228,7 @@ static const struct rule rules[RULE_COUNT] = {
 	},
 	[RULE_BLUETOOTH] = {
 		.class_name = "bluetooth",
+		.names = "hci[0-9]*",
 		.description = N_("Idle Bluetooth adapter %s down"),
 		.saves = N_("The radio stops listening."),
 		.risks = N_("Bluetooth keyboards, mice and headsets cannot connect."),
@@ -224,6 +241,7 @@ static const struct rule rules[RULE_COUNT] = {
 	/* keep_firmware_settings is no rung: it may save more, and it cannot be written back. */
 	[RULE_SATA] = {
 		.class_name = "sata",
+		.names = "host[0-9]*",
 		.description = N_("SATA link power management for %s"),
 		.saves = N_("An idle link powers down, which lets the package sleep deeply."),
 		.risks = N_("A drive plugged in later may go unnoticed; a few old drives stall."),
@@ -235,6 +253,7 @@ static const struct rule rules[RULE_COUNT] = {
 	},
 	[RULE_USB] = {
 		.class_name = "usb",
+		.names = HEX_ID_PAIR " " HEX_ID_PAIR "@?* [0-9]*-[0-9]* usb[0-9]*",
 		.description = N_("Autosuspend for USB device %s"),
 		.saves = N_("The idle device sleeps, and then its controller can."),
 		.risks = N_("Some devices wake slowly or not at all; input devices can lose keys or movement."),
@@ -243,6 +262,7 @@ static const struct rule rules[RULE_COUNT] = {
 	},
 	[RULE_PCI] = {
 		.class_name = "pci",
+		.names = PCI_SLOT " ????*:" PCI_SLOT,
 		.description = N_("Runtime PM for PCI device %s"),
 		.saves = N_("The idle device powers down, if its driver allows."),
 		.risks = N_("A short delay at its next use; a faulty driver may not wake it."),
@@ -251,6 +271,7 @@ static const struct rule rules[RULE_COUNT] = {
 	},
 	[RULE_ATA_PORT] = {
 		.class_name = "ata",
+		.names = "ata[0-9]*",
 		.description = N_("Runtime PM for port %s"),
 		.saves = N_("An unused port powers down, and then its controller can."),
 		.risks = N_("A drive plugged in later may go unnoticed."),
@@ -259,6 +280,7 @@ static const struct rule rules[RULE_COUNT] = {
 	},
 	[RULE_DISK] = {
 		.class_name = "disk",
+		.names = "sd[a-z] sd[a-z][a-z] sr[0-9]* mmcblk[0-9]*",
 		.description = N_("Runtime PM for disk %s"),
 		.saves = N_("The idle disk may stop, if it has an autosuspend delay."),
 		.risks = N_("A delay at its next use, and wear on a spinning disk."),
@@ -267,6 +289,8 @@ static const struct rule rules[RULE_COUNT] = {
 	},
 	[RULE_I2C] = {
 		.class_name = "i2c",
+		.names = "i2c-?*",
+		.any_name = true,
 		.description = N_("Runtime PM for I2C device %s"),
 		.saves = N_("The idle device powers down, if its driver allows."),
 		.risks = N_("A touchpad or touchscreen can miss the first touch."),
@@ -274,6 +298,7 @@ static const struct rule rules[RULE_COUNT] = {
 	},
 	[RULE_XE_PROFILE] = {
 		.class_name = "gpu",
+		.names = "card[0-9]*-gt[0-9]*",
 		.description = N_("Power profile of GPU %s"),
 		.saves = N_("The GPU raises its frequency less eagerly."),
 		.risks = N_("Lower frame rates."),
@@ -284,6 +309,7 @@ static const struct rule rules[RULE_COUNT] = {
 	},
 	[RULE_PANEL] = {
 		.class_name = "panel",
+		.names = "card[0-9]*-?*",
 		.description = N_("Adaptive backlight of panel %s"),
 		.saves = N_("The backlight dims while the picture is brightened to match."),
 		.risks = N_("Colours and contrast are less true."),

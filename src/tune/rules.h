@@ -6,6 +6,11 @@
 #include "model/tuning.h"
 #include "sys/setting.h"
 
+/* As wildcards. */
+#define HEX_DIGIT "[0-9a-f]"
+#define HEX_ID HEX_DIGIT HEX_DIGIT HEX_DIGIT HEX_DIGIT
+#define HEX_ID_PAIR HEX_ID ":" HEX_ID
+
 enum rule_name {
 	RULE_AUDIO,
 	RULE_NMI_WATCHDOG,
@@ -42,6 +47,8 @@ enum reading_cost {
 
 struct rule {
 	const char *class_name;
+	const char *names; /* what follows the class in an id: wildcards, with spaces between */
+	bool any_name; /* `names` are only the usual ones */
 	const char *description; /* a message id, with a %s if there are many such settings */
 	const char *saves;
 	const char *risks;

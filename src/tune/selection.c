@@ -7,11 +7,11 @@
 
 #include "tune/rules.h"
 #include "util/i18n.h"
+#include "util/text.h"
 
 #define SEPARATORS ", \t"
 #define QUOTES "\"'"
-#define HEX "[0-9a-f]"
-#define HEX_ID HEX HEX HEX HEX
+#define FIRST_PCI_DOMAIN "pci:0000:"
 
 static bool is_printable_ascii(const char *text)
 {
@@ -56,14 +56,32 @@ static bool fits(const char *pattern, const char *text)
 	return text && fnmatch(pattern, text, FNM_CASEFOLD) == 0;
 }
 
+/* What follows the class and its colon; all of `pattern` if it does not start with them. */
+static const char *without_class(const char *pattern, const char *class_name)
+{
+	const size_t length = strlen(class_name);
+
+	return strncasecmp(pattern, class_name, length) == 0 && pattern[length] == ':'
+		       ? pattern + length + 1
+		       : pattern;
+}
+
+/* A USB device's port, or a PCI address as lspci prints it. NULL for any other. */
+static const char *short_name(const char *id)
+{
+	const char *port = text_starts_with(id, "usb:") ? strchr(id, '@') : NULL;
+
+	if (text_starts_with(id, FIRST_PCI_DOMAIN))
+		return id + strlen(FIRST_PCI_DOMAIN);
+	return port ? port + 1 : NULL;
+}
+
 static bool selects(const char *pattern, const struct tunable *tunable)
 {
-	const char *port = strchr(tunable->id, '@');
-
 	return fits(pattern, tunable->id) || fits(pattern, tunable->class_name) ||
 	       fits(pattern, tunable->device_ids) ||
 	       fits(pattern, tunable->id + strlen(tunable->class_name) + 1) ||
-	       (port && fits(pattern + (strncasecmp(pattern, "usb:", 4) == 0 ? 4 : 0), port + 1)) ||
+	       fits(without_class(pattern, tunable->class_name), short_name(tunable->id)) ||
 	       (tunable->caution != TUNABLE_SAFE &&
 		strcasecmp(pattern, tunable_caution_key(tunable->caution)) == 0);
 }
@@ -95,20 +113,34 @@ bool pattern_select(const struct pattern *pattern, const struct tunable *tunable
 	return any;
 }
 
+static bool is_usual_name(const struct rule *rule, const char *name)
+{
+	char shapes[256];
+	char *rest;
+
+	text_copy(shapes, sizeof(shapes), rule->names);
+	for (const char *shape = strtok_r(shapes, " ", &rest); shape;
+	     shape = strtok_r(NULL, " ", &rest)) {
+		if (fits(shape, name))
+			return true;
+	}
+	return false;
+}
+
 bool pattern_is_plausible(const struct pattern *pattern)
 {
 	const char *text = pattern->text;
-	const size_t length = strcspn(text, ":");
 
-	if (strpbrk(text, "*?[") || fits(HEX_ID ":" HEX_ID, text) ||
-	    strcasecmp(text, tunable_caution_key(TUNABLE_INPUT)) == 0 ||
+	if (strpbrk(text, "*?[") || strcasecmp(text, tunable_caution_key(TUNABLE_INPUT)) == 0 ||
 	    strcasecmp(text, tunable_caution_key(TUNABLE_RISKY)) == 0)
 		return true;
-	for (enum rule_name rule = 0; rule < RULE_COUNT; rule++) {
-		const char *class_name = rule_get(rule)->class_name;
+	for (enum rule_name each = 0; each < RULE_COUNT; each++) {
+		const struct rule *rule = rule_get(each);
+		const char *name = without_class(text, rule->class_name);
 
-		if (strlen(class_name) == length && strncasecmp(text, class_name, length) == 0)
-			return !text[length] || text[length + 1];
+		if (strcasecmp(text, rule->class_name) == 0 || is_usual_name(rule, name) ||
+		    (rule->any_name && name != text && *name))
+			return true;
 	}
 	return false;
 }

@@ -1,5 +1,6 @@
 """Tunables, wake sources and --auto-tune-dump, on trees. Nothing here can change this machine."""
 import os
+import re
 import subprocess
 
 from harness import SOURCE, Case, write_tree
@@ -179,8 +180,34 @@ class Selecting(TreeCase):
         self.assertTunes(SAFE - {"stick"}, "--exclude=0781:5583")
 
     def test_a_typo_is_refused_but_an_absent_device_is_not(self):
-        self.assertIn('"ubs"', self.dump("--exclude=ubs", status=2).stderr)
-        self.assertIn("dead:beef", self.dump("--exclude=dead:beef").stderr)
+        for typo in ["ubs", "kernel:writebak", "pcie:apsm", "usb:46d:c52b", "pci:1f.2", "sda1",
+                     "disk:nvme0n1", "sata:0", "wifi:", "wlan", "ethernet"]:
+            self.assertIn(f'"{typo}"', self.dump(f"--exclude={typo}", status=2).stderr)
+        absent = ["dead:beef", "usb:dead:beef@3-1", "usb:3-1.2", "3-1", "wlan7", "wlp2s0", "sdb",
+                  "enx00e04c68000a", "wol:dock", "ksm", "kernel:ksm", "hci0", "0000:05:00.0",
+                  "pci:05:00.0", "host9", "panel:card1-eDP-1", "epp", "profile"]
+        said = self.dump("--exclude=" + ",".join(absent)).stderr
+        self.assertEqual(re.findall('"(.*)" selects nothing', said), absent)
+        self.assertTunes(SAFE, "--exclude=" + ",".join(absent))
+
+    def test_a_pci_address_as_lspci_prints_it(self):
+        self.tree({"/sys/bus/pci/devices/0000:00:1f.2/power/control": "on"})
+        self.assertEqual(len(self.commands()), len(SAFE) + 1)
+        for pattern in ["00:1f.2", "pci:00:1F.2", "0000:00:1f.2"]:
+            self.assertTunes(SAFE, f"--exclude={pattern}")
+
+    def test_input_devices_that_show_no_input_class(self):
+        self.tree({**usb_device("1-2", "0a5c:21e6", "Vendor's Bluetooth", "ff"),
+                   **usb_device("1-3", "046d:c31c", "Blocked keyboard"),
+                   f"{USB}/1-3/authorized": 0})
+        os.symlink("../../drivers/btusb", self.root / USB[1:] / "1-2:1.0/driver")
+        self.assertTunes(SAFE)
+
+    def test_the_sample_in_the_docs_changes_nothing_until_it_is_edited(self):
+        sample = SOURCE / "docs/waketop.conf"
+        self.assertTunes(SAFE, f"--config={sample}")
+        (self.scratch / "conf").write_text(re.sub(r"(?m)^#(?=\w)", "", sample.read_text()))
+        self.assertTunes({"writeback", "aspm", "receiver"}, "--config=conf")
 
     def test_a_captured_tree_is_never_tuned(self):
         for mode in ["--auto-tune", "--undo"]:
