@@ -27,6 +27,7 @@ include src/device/Makemodule.am
 include src/power/Makemodule.am
 include src/tune/Makemodule.am
 include src/trace/Makemodule.am
+include src/compare/Makemodule.am
 include src/measure/Makemodule.am
 include src/view/Makemodule.am
 include src/tui/Makemodule.am

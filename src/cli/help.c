@@ -38,7 +38,7 @@ void options_print_help(FILE *out)
 	}
 	fputs(_("\nExamples:\n  sudo waketop                        watch the machine\n  sudo waketop --html --time=60       a report to attach to a bug\n  sudo waketop -w ./app --json=-      what one program costs\n"),
 	      out);
-	fputs(_("\nExit status: 0 done, 1 failed, 2 wrong usage. A workload's failure is passed on.\n"),
+	fputs(_("\nExit status: 0 done, 1 failed, 2 wrong usage, 3 over budget.\nA workload's failure is passed on.\n"),
 	      out);
 	arena_free(scratch);
 }

@@ -6,6 +6,7 @@
 
 #include "cli/calibrate.h"
 #include "cli/list_events.h"
+#include "cli/review.h"
 #include "cli/run.h"
 #include "cli/run_replay.h"
 #include "cli/run_tuning.h"
@@ -24,11 +25,12 @@ static void set_up_locale(void)
 
 static int measure(struct options *options, struct error *error)
 {
-	const bool on_screen = !options_want_reports(options) && !options->workload &&
+	const bool has_output = options_want_reports(options) || options->timeline;
+	const bool on_screen = !has_output && !options->workload && !options->limit_count &&
 			       isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
 	struct loop loop;
 
-	if (!on_screen && !options_want_reports(options))
+	if (!on_screen && !has_output)
 		options->reports[REPORT_TEXT].wanted = true;
 	if (options->replay)
 		return on_screen ? replay_on_screen(options, error)
@@ -40,6 +42,14 @@ static int measure(struct options *options, struct error *error)
 	status = on_screen ? run_screen(options, &loop, error) : run_reports(options, &loop, error);
 	loop_close(&loop);
 	return status;
+}
+
+static int measure_and_review(struct options *options, struct error *error)
+{
+	struct review review;
+	const int status = review_open(&review, options, error) < 0 ? -1 : measure(options, error);
+
+	return review_close(&review, options, status, error);
 }
 
 static int finish_output(struct error *error)
@@ -75,7 +85,7 @@ static int run_command(struct options *options, struct error *error)
 	case COMMAND_MEASURE:
 		break;
 	}
-	return measure(options, error);
+	return measure_and_review(options, error);
 }
 
 int main(int argc, char **argv)

@@ -60,6 +60,8 @@ SIMPLE_SETTER(set_quiet, quiet = true)
 SIMPLE_SETTER(set_show_args, session.instruments.command_lines = true)
 SIMPLE_SETTER(set_record, session.record = value)
 SIMPLE_SETTER(set_replay, replay = value)
+SIMPLE_SETTER(set_baseline, baseline = value)
+SIMPLE_SETTER(set_timeline, timeline = value ? value : "waketop-timeline.json")
 SIMPLE_SETTER(set_sysroot, session.sysroot = value)
 SIMPLE_SETTER(set_extech, session.instruments.meters.extech = value ? value : "/dev/ttyUSB0")
 SIMPLE_SETTER(set_state_dir, session.instruments.state_directory = value)
@@ -118,6 +120,14 @@ SETTER(set_counter)
 				 MAX_COUNTERS);
 	options->session.counters[options->session.counter_count++] = value;
 	return 0;
+}
+
+SETTER(set_budget)
+{
+	if (options->limit_count == MAX_BUDGETS)
+		return error_set(error, E2BIG, _("one run can have at most %d budgets"),
+				 MAX_BUDGETS);
+	return limit_parse(&options->limits[options->limit_count++], value, error);
 }
 
 SETTER(set_group)
@@ -181,6 +191,8 @@ static const struct option_spec specs[] = {
 	  N_("one line for each window (waketop.json)") },
 	{ "text", 0, VALUE_OPTIONAL, N_("FILE"), set_text,
 	  N_("plain text; the default with no terminal") },
+	{ "timeline", 0, VALUE_OPTIONAL, N_("FILE"), set_timeline,
+	  N_("every event, for Perfetto (waketop-timeline.json)") },
 
 	{ .help = N_("Going deeper") },
 	{ "counter", 0, VALUE_REQUIRED, N_("EVENT"), set_counter,
@@ -188,11 +200,15 @@ static const struct option_spec specs[] = {
 	{ "list-events", 0, VALUE_OPTIONAL, N_("TEXT"), set_list_events,
 	  N_("list the tracepoints and counters that match") },
 
-	{ .help = N_("Recordings") },
+	{ .help = N_("Recording and comparing") },
 	{ "record", 0, VALUE_REQUIRED, N_("FILE"), set_record,
 	  N_("also keep all that is measured in FILE") },
 	{ "replay", 0, VALUE_REQUIRED, N_("FILE"), set_replay,
 	  N_("show a recording or a trace, not this machine") },
+	{ "baseline", 0, VALUE_REQUIRED, N_("FILE"), set_baseline,
+	  N_("show changes from a recording or a JSON report") },
+	{ "budget", 0, VALUE_REQUIRED, N_("LIMIT"), set_budget,
+	  N_("exit with 3 past a limit, such as 'wakeups<50'") },
 
 	{ .help = N_("Tuning") },
 	{ "auto-tune", 0, VALUE_NONE, NULL, set_auto_tune,

@@ -7,7 +7,9 @@
 #include <string.h>
 
 #include "cli/calibrate.h"
+#include "cli/file_options.h"
 #include "cli/option_table.h"
+#include "cli/review.h"
 #include "cli/run_replay.h"
 #include "util/i18n.h"
 
@@ -123,27 +125,6 @@ bool report_goes_to_stdout(const struct options *options, enum report_format for
 	       (choice->path ? strcmp(choice->path, "-") == 0 : format == REPORT_TEXT);
 }
 
-static int check_reports(const struct options *options, struct error *error)
-{
-	for (enum report_format a = 0; a < REPORT_FORMAT_COUNT; a++) {
-		for (enum report_format b = 0; b < a; b++) {
-			const char *first = options->reports[a].path;
-			const char *second = options->reports[b].path;
-
-			if (report_goes_to_stdout(options, a) && report_goes_to_stdout(options, b))
-				return error_set(
-					error, EINVAL,
-					_("only one report can go to standard output; give the others a file"));
-			if (first && second && strcmp(first, second) == 0)
-				return error_set(
-					error, EINVAL,
-					_("two reports cannot both go to %s; give each its own file"),
-					first);
-		}
-	}
-	return 0;
-}
-
 static int check_sysroot(struct options *options, struct error *error)
 {
 	struct session_options *session = &options->session;
@@ -182,7 +163,9 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 	int status = read_words(options, argc, argv, list_spellings(scratch), error);
 	arena_free(scratch);
 	if (status == 0)
-		status = check_reports(options, error);
+		status = file_options_check(options, error);
+	if (status == 0)
+		status = review_options_check(options, error);
 	if (status == 0)
 		status = check_counters(options, error);
 	if (status == 0)

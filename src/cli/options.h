@@ -14,6 +14,7 @@ enum exit_status {
 	STATUS_DONE = 0,
 	STATUS_FAILED = 1,
 	STATUS_USAGE = 2,
+	STATUS_OVER_BUDGET = 3,
 };
 
 enum command {
@@ -40,6 +41,10 @@ struct options {
 	uint64_t iterations; /* likewise */
 	const char *workload;
 	const char *replay;
+	const char *baseline;
+	const char *timeline;
+	struct limit limits[MAX_BUDGETS];
+	size_t limit_count;
 	const char *event_pattern; /* of --list-events */
 	bool quiet;
 	struct report_choice reports[REPORT_FORMAT_COUNT];

@@ -3,24 +3,11 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "cli/reports.h"
 #include "cli/say.h"
 #include "measure/replay.h"
 #include "util/i18n.h"
-
-static bool is_same_file(const char *first, const char *second)
-{
-	struct stat a;
-	struct stat b;
-
-	if (!first || !second)
-		return false;
-	return strcmp(first, second) == 0 ||
-	       (stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
-		a.st_dev == b.st_dev && a.st_ino == b.st_ino);
-}
 
 static const char *option_for_live_runs(const struct options *options)
 {
@@ -57,13 +44,6 @@ int recording_options_check(const struct options *options, struct error *error)
 		return error_set(
 			error, EINVAL,
 			_("a recording does not go to standard output; give --record a file"));
-	for (size_t format = 0; format < REPORT_FORMAT_COUNT; format++) {
-		if (strcmp(file, "-") != 0 && is_same_file(file, options->reports[format].path))
-			return error_set(
-				error, EINVAL,
-				_("a report would overwrite the recording %s; give it a file of its own"),
-				file);
-	}
 	return 0;
 }
 
@@ -94,7 +74,8 @@ static int write_windows(const struct options *options, struct replay *replay,
 int replay_to_reports(const struct options *options, struct error *error)
 {
 	const struct replay_options wanted = { options->seconds,
-					       options->session.instruments.command_lines };
+					       options->session.instruments.command_lines,
+					       options->session.onlookers };
 	struct replay *replay = replay_open(options->replay, &wanted, error);
 	struct reports reports = { 0 };
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Windows of a set length, or of a workload's lifetime, each written to every report. */
+#include <string.h>
 #include <unistd.h>
 
 #include "cli/progress.h"
@@ -33,7 +34,7 @@ static bool stdout_is_taken(const struct options *options)
 		if (format != REPORT_TEXT && report_goes_to_stdout(options, format))
 			return true;
 	}
-	return false;
+	return options->timeline && strcmp(options->timeline, "-") == 0;
 }
 
 static void wait_for_time(struct run *run, uint64_t window)

@@ -210,6 +210,14 @@ bool cpu_model_state_polls(const struct cpu_model *model, int cpu, uint32_t stat
 	return idle_states_polls(known ? &known->states : &none, state, model->foreign);
 }
 
+const char *cpu_model_state_name(const struct cpu_model *model, int cpu, uint32_t state)
+{
+	const struct cpu *known = is_cpu_id(cpu) ? model->topology.cpus[cpu] : NULL;
+	const struct idle_state *found = known ? idle_states_find(&known->states, state) : NULL;
+
+	return found ? found->name : NULL;
+}
+
 /* States are switched for all CPUs at once, as a rule: one CPU a window is enough to notice. */
 static void follow_disabled_states(struct cpu_model *model)
 {

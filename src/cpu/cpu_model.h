@@ -28,6 +28,9 @@ void cpu_model_feed(struct cpu_model *model, const struct event *event);
 /* Whether that idle state only spins, so that leaving it is no wakeup. */
 bool cpu_model_state_polls(const struct cpu_model *model, int cpu, uint32_t state);
 
+/* NULL for a state that it does not know. The name lasts until the next event. */
+const char *cpu_model_state_name(const struct cpu_model *model, int cpu, uint32_t state);
+
 /* After a CPU came or went, and after a resume. */
 void cpu_model_rescan(struct cpu_model *model, uint64_t now);
 

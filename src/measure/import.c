@@ -7,8 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cpu/cpu_model.h"
-#include "process/accountant.h"
+#include "measure/witness.h"
 #include "trace/coverage.h"
 #include "trace/entry_counts.h"
 #include "trace/foreign.h"
@@ -27,6 +26,7 @@ struct import {
 	struct sysroot *root;
 	struct cpu_model *cpus;
 	struct accountant *accountant;
+	struct moment_sink timeline;
 
 	uint64_t window_ns;
 	uint64_t window_start;
@@ -75,6 +75,8 @@ static void feed(struct import *import, struct event *event)
 	import->function_name = event->text;
 	cpu_model_feed(import->cpus, event);
 	accountant_feed(import->accountant, event);
+	if (import->timeline.take)
+		tell_moment(import->timeline, import->accountant, import->cpus, event);
 }
 
 static void feed_gap(struct import *import, int cpu)
@@ -133,6 +135,11 @@ struct import *import_open(const char *path, double window_seconds, struct error
 	}
 	begin(import);
 	return import;
+}
+
+void import_watch(struct import *import, struct moment_sink timeline)
+{
+	import->timeline = timeline;
 }
 
 void import_close(struct import *import)

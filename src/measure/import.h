@@ -3,6 +3,7 @@
 #ifndef WAKETOP_MEASURE_IMPORT_H
 #define WAKETOP_MEASURE_IMPORT_H
 
+#include "model/moment.h"
 #include "model/result.h"
 #include "util/error.h"
 
@@ -13,6 +14,9 @@ struct import;
 /* A `window_seconds` of 0 makes the whole trace one window. */
 struct import *import_open(const char *path, double window_seconds, struct error *error);
 void import_close(struct import *import);
+
+/* From now on, each event goes there too. */
+void import_watch(struct import *import, struct moment_sink timeline);
 
 /* Returns 1 and the next window, which the caller owns; 0 after the last; or a negative errno
  * value. */

@@ -8,6 +8,7 @@
 #include "cpu/cpu_model.h"
 #include "device/monitor.h"
 #include "measure/machine.h"
+#include "measure/witness.h"
 #include "power/monitor.h"
 #include "util/alloc.h"
 #include "util/i18n.h"
@@ -18,6 +19,7 @@ struct instruments {
 	struct arena *arena;
 	struct machine machine;
 	uint64_t window_start;
+	struct moment_sink timeline;
 
 	struct cpu_model *cpus;
 	struct counter_totals *counter_totals;
@@ -70,6 +72,11 @@ void instruments_free(struct instruments *instruments)
 	free(instruments);
 }
 
+void instruments_watch(struct instruments *instruments, struct moment_sink timeline)
+{
+	instruments->timeline = timeline;
+}
+
 void instruments_begin(struct instruments *instruments, uint64_t now)
 {
 	const struct counters_options counted = { instruments->options.command_lines };
@@ -95,6 +102,9 @@ void instruments_feed(struct instruments *instruments, struct event *event)
 	else
 		cpu_model_feed(instruments->cpus, event);
 	tracing_feed(instruments->tracing, event);
+	if (instruments->timeline.take)
+		tell_moment(instruments->timeline, tracing_accountant(instruments->tracing),
+			    instruments->cpus, event);
 }
 
 void instruments_notice(struct instruments *instruments, enum machine_change change, uint64_t now)

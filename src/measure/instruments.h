@@ -8,6 +8,7 @@
 #define WAKETOP_MEASURE_INSTRUMENTS_H
 
 #include "measure/tracing.h"
+#include "model/moment.h"
 #include "power/meters.h"
 #include "tune/tuning.h"
 
@@ -41,6 +42,9 @@ struct instruments;
 struct instruments *instruments_new(struct sysroot *root, const struct instrument_options *options,
 				    struct error *error);
 void instruments_free(struct instruments *instruments);
+
+/* From now on, each event goes there too. */
+void instruments_watch(struct instruments *instruments, struct moment_sink timeline);
 
 /* Starts the first window. */
 void instruments_begin(struct instruments *instruments, uint64_t now);

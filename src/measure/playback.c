@@ -21,6 +21,7 @@ struct playback {
 	struct tape_reader *tape;
 	struct taped_machine *machine;
 	struct instruments *instruments;
+	struct moment_sink timeline;
 	bool traced;
 	bool begun;
 	bool ended;
@@ -58,6 +59,11 @@ void playback_free(struct playback *playback)
 	arena_free(playback->arena);
 }
 
+void playback_watch(struct playback *playback, struct moment_sink timeline)
+{
+	playback->timeline = timeline;
+}
+
 const char *playback_remark(const struct playback *playback)
 {
 	return playback->remark;
@@ -91,7 +97,10 @@ static int set_up(struct playback *playback, const struct tape_setup *setup, str
 	playback->traced = options.source != SOURCE_COUNTERS;
 	playback->instruments =
 		instruments_new(taped_machine_root(playback->machine), &options, error);
-	return playback->instruments ? 0 : -EPROTO;
+	if (!playback->instruments)
+		return -EPROTO;
+	instruments_watch(playback->instruments, playback->timeline);
+	return 0;
 }
 
 /* The text will be a format for printf, so it may convert nothing but its own arguments. */

@@ -15,6 +15,7 @@
 
 struct replay {
 	int fd;
+	struct judge *judge; /* borrowed, or NULL */
 	struct playback *playback; /* one of these two is NULL */
 	struct import *import;
 };
@@ -27,6 +28,8 @@ static int open_contents(struct replay *replay, const char *path,
 				 _("%s is a gzipped recording; unpack it with gunzip"), path);
 	if (!tape_has_magic(replay->fd)) {
 		replay->import = import_open(path, options->window_seconds, error);
+		if (replay->import)
+			import_watch(replay->import, options->onlookers.timeline);
 		return replay->import ? 0 : -EINVAL;
 	}
 	if (options->window_seconds > 0)
@@ -35,6 +38,7 @@ static int open_contents(struct replay *replay, const char *path,
 			_("%s keeps the windows it was recorded with, since its counters were read only at their ends; leave out --time"),
 			path);
 	replay->playback = playback_new(replay->fd, path, options->command_lines);
+	playback_watch(replay->playback, options->onlookers.timeline);
 	return 0;
 }
 
@@ -58,6 +62,8 @@ struct replay *replay_open(const char *path, const struct replay_options *option
 
 	struct replay *replay = xcalloc(1, sizeof(*replay));
 	replay->fd = fd;
+	replay->judge = options->onlookers.judge;
+	judge_restart(replay->judge);
 	if (open_contents(replay, path, options, error) == 0)
 		return replay;
 	replay_close(replay);
@@ -76,9 +82,12 @@ void replay_close(struct replay *replay)
 
 int replay_next(struct replay *replay, struct result **result, struct error *error)
 {
-	if (replay->import)
-		return import_next(replay->import, result, error);
-	return playback_next(replay->playback, result, error);
+	const int status = replay->import ? import_next(replay->import, result, error)
+					  : playback_next(replay->playback, result, error);
+
+	if (status > 0)
+		judge_window(replay->judge, *result);
+	return status;
 }
 
 const char *replay_remark(const struct replay *replay)

@@ -6,12 +6,14 @@
 #ifndef WAKETOP_MEASURE_REPLAY_H
 #define WAKETOP_MEASURE_REPLAY_H
 
+#include "measure/onlookers.h"
 #include "model/result.h"
 #include "util/error.h"
 
 struct replay_options {
 	double window_seconds; /* for another tool's trace; 0 makes it one window */
 	bool command_lines; /* if the recording has them */
+	struct onlookers onlookers;
 };
 
 struct replay;

@@ -31,6 +31,7 @@ struct session {
 	struct bundle *bundle; /* NULL with counters */
 	struct counter_source *counters; /* or NULL */
 	struct recorder *recorder; /* or NULL */
+	struct judge *judge; /* borrowed, or NULL */
 	struct phrase fallback;
 
 	int uevents;
@@ -180,6 +181,8 @@ struct session *session_open(const struct session_options *options, struct error
 		session_close(session);
 		return NULL;
 	}
+	session->judge = options->onlookers.judge;
+	instruments_watch(session->instruments, options->onlookers.timeline);
 	begin(session);
 	if (recorder_check(session->recorder, error) == 0)
 		return session;
@@ -355,5 +358,6 @@ struct result *session_finish_window(struct session *session)
 	result->has_workload = session->has_workload;
 	result->workload_status = session->workload_status;
 	recorder_finish(session->recorder, &end, result, first_note);
+	judge_window(session->judge, result);
 	return result;
 }

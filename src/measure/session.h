@@ -6,10 +6,12 @@
 #include <poll.h>
 
 #include "measure/instruments.h"
+#include "measure/onlookers.h"
 #include "util/error.h"
 
 struct session_options {
 	struct instrument_options instruments;
+	struct onlookers onlookers;
 	bool may_fall_back; /* to counters, if the kernel will not be traced */
 	const char *sysroot; /* NULL for this machine */
 	const char *record; /* the file to record to, or NULL */

@@ -70,6 +70,11 @@ void tracing_free(struct tracing *tracing)
 	free(tracing);
 }
 
+const struct accountant *tracing_accountant(const struct tracing *tracing)
+{
+	return tracing->census.accountant;
+}
+
 void tracing_feed(struct tracing *tracing, const struct event *event)
 {
 	accountant_feed(tracing->census.accountant, event);

@@ -17,11 +17,14 @@ struct trace_account {
 	const char *missing; /* the tracepoints that it lacks, or NULL */
 };
 
+struct accountant;
 struct tracing;
 
 /* `root` is borrowed. */
 struct tracing *tracing_new(struct sysroot *root, bool command_lines);
 void tracing_free(struct tracing *tracing);
+
+const struct accountant *tracing_accountant(const struct tracing *tracing);
 
 void tracing_feed(struct tracing *tracing, const struct event *event);
 void tracing_mark_workload(struct tracing *tracing, int pid);

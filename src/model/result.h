@@ -5,6 +5,8 @@
 
 #include <stdint.h>
 
+#include "model/budget.h"
+#include "model/comparison.h"
 #include "model/consumer.h"
 #include "model/counter.h"
 #include "model/cpu.h"
@@ -20,6 +22,7 @@ enum source_kind {
 	SOURCE_PERF,
 	SOURCE_COUNTERS,
 	SOURCE_TRACE, /* another tool's, which does not say what cores and packages there are */
+	SOURCE_KIND_COUNT,
 };
 
 /* Any of these is NULL where the machine does not say. */
@@ -94,6 +97,11 @@ struct result {
 
 	bool has_workload;
 	int workload_status; /* as a shell would give it */
+
+	/* Of the whole run so far. */
+	const struct comparison_result *comparison; /* NULL with no baseline */
+	const struct budget_result *budgets;
+	size_t budget_count;
 
 	struct note *notes;
 	size_t note_count;

@@ -65,6 +65,27 @@ void accountant_feed(struct accountant *accountant, const struct event *event)
 	}
 }
 
+void accountant_glance(const struct accountant *accountant, int cpu, struct moment *moment)
+{
+	const struct ledger *ledger = accountant->ledger;
+	struct blame_cpu *state = ledger->cpus[cpu];
+	account_id handler = ACCOUNT_NOBODY;
+
+	moment->tid = state && state->task_known ? state->tid : -1;
+	if (!state)
+		return;
+	if (account_is_task(ledger->accounts[state->task])) {
+		moment->task = ledger->accounts[state->task]->task.name;
+		handler = ledger->accounts[state->task]->task.blame.work;
+	}
+	if (state->depth)
+		handler = top_frame(state)->account;
+	if (handler > ACCOUNT_UNKNOWN && !account_is_task(ledger->accounts[handler])) {
+		moment->handler = ledger->accounts[handler]->handler.name;
+		moment->handler_kind = ledger->accounts[handler]->kind;
+	}
+}
+
 static void close_cpus(struct ledger *ledger, uint64_t now)
 {
 	for (int cpu = 0; cpu < ledger->cpu_limit; cpu++) {

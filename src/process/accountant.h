@@ -3,7 +3,7 @@
 #ifndef WAKETOP_PROCESS_ACCOUNTANT_H
 #define WAKETOP_PROCESS_ACCOUNTANT_H
 
-#include "model/event.h"
+#include "model/moment.h"
 #include "model/result.h"
 #include "sys/tasks.h"
 
@@ -21,6 +21,9 @@ struct accountant *accountant_new(struct function_namer namer);
 void accountant_free(struct accountant *accountant);
 
 void accountant_feed(struct accountant *accountant, const struct event *event);
+
+/* Fills in the moment's task and handler: what that CPU does, as of its last event. */
+void accountant_glance(const struct accountant *accountant, int cpu, struct moment *moment);
 
 /* Starts the first window. Events fed before it only tell who is doing what. */
 void accountant_begin(struct accountant *accountant, uint64_t now);

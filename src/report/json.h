@@ -24,6 +24,7 @@ json_section put_devices_section;
 json_section put_tuning_section;
 json_section put_counters_section;
 json_section put_findings_section;
+json_section put_review_section;
 
 /* These return a new, empty value that belongs to its parent. */
 json_t *put_object(json_t *object, const char *key);

@@ -24,6 +24,11 @@ struct report {
 	struct destination *destination;
 };
 
+const char *report_default_path(enum report_format format)
+{
+	return formats[format].default_path;
+}
+
 struct report *report_open(const struct report_options *options, struct error *error)
 {
 	const struct format *format = &formats[options->format];

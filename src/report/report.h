@@ -26,6 +26,8 @@ struct report_options {
 
 struct report;
 
+const char *report_default_path(enum report_format format);
+
 /* Fails now, before any measuring, if it could not be written. No file is changed yet. */
 struct report *report_open(const struct report_options *options, struct error *error);
 

@@ -11,6 +11,8 @@ typedef bool detail_builder(const struct view *view, struct page *page, const ch
 
 page_builder build_summary_page;
 page_builder build_overview_page;
+page_builder build_changes_page;
+page_builder build_budget_page;
 page_builder build_idle_page;
 page_builder build_frequency_page;
 page_builder build_devices_page;
@@ -24,6 +26,8 @@ detail_builder build_idle_detail;
 detail_builder build_frequency_detail;
 detail_builder build_device_detail;
 
+bool changes_page_applies(const struct result *result);
+bool budget_page_applies(const struct result *result);
 bool devices_page_applies(const struct result *result);
 bool power_page_applies(const struct result *result);
 bool counters_page_applies(const struct result *result);

@@ -11,6 +11,8 @@ static const struct page_kind {
 	bool (*applies)(const struct result *result); /* NULL: always */
 } page_kinds[] = {
 	{ "overview", N_("Overview"), build_overview_page, NULL },
+	{ "budget", N_("Budget"), build_budget_page, budget_page_applies },
+	{ "changes", N_("Changes"), build_changes_page, changes_page_applies },
 	{ "idle", N_("Idle stats"), build_idle_page, NULL },
 	{ "frequency", N_("Frequency stats"), build_frequency_page, NULL },
 	{ "devices", N_("Device stats"), build_devices_page, devices_page_applies },

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/file_options.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "util/i18n.h"
+
+static bool is_stdout(const char *path)
+{
+	return strcmp(path, "-") == 0;
+}
+
+static bool is_same_file(const char *first, const char *second)
+{
+	struct stat a;
+	struct stat b;
+
+	if (!first || !second)
+		return false;
+	return strcmp(first, second) == 0 ||
+	       (stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
+		a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+}
+
+static int check_output(const struct options *options, const char *path, struct error *error)
+{
+	if (!path || is_stdout(path))
+		return 0;
+	if (is_same_file(path, options->replay) || is_same_file(path, options->session.record))
+		return error_set(
+			error, EINVAL,
+			_("a report would overwrite the recording %s; give it a file of its own"),
+			path);
+	if (is_same_file(path, options->baseline))
+		return error_set(
+			error, EINVAL,
+			_("a report would overwrite the baseline %s; give it a file of its own"),
+			path);
+	return 0;
+}
+
+int file_options_check(const struct options *options, struct error *error)
+{
+	const char *outputs[REPORT_FORMAT_COUNT + 1] = { [REPORT_FORMAT_COUNT] =
+								 options->timeline };
+
+	for (enum report_format format = 0; format < REPORT_FORMAT_COUNT; format++) {
+		const struct report_choice *choice = &options->reports[format];
+
+		if (choice->wanted)
+			outputs[format] = choice->path ? choice->path : report_default_path(format);
+	}
+	for (size_t a = 0; a < COUNT_OF(outputs); a++) {
+		if (check_output(options, outputs[a], error) < 0)
+			return -EINVAL;
+		for (size_t b = 0; b < a; b++) {
+			if (!is_same_file(outputs[a], outputs[b]))
+				continue;
+			if (is_stdout(outputs[a]))
+				return error_set(
+					error, EINVAL,
+					_("only one report can go to standard output; give the others a file"));
+			return error_set(
+				error, EINVAL,
+				_("two reports cannot both go to %s; give each its own file"),
+				outputs[a]);
+		}
+	}
+	if (is_same_file(options->session.record, options->baseline))
+		return error_set(
+			error, EINVAL,
+			_("--record would overwrite the baseline %s; give it a file of its own"),
+			options->baseline);
+	return 0;
+}

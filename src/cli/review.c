@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/review.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "cli/say.h"
+#include "compare/budget.h"
+#include "measure/baseline.h"
+#include "util/i18n.h"
+#include "view/budget.h"
+
+static bool any_budget_needs_tracing(const struct options *options, struct error *error)
+{
+	for (size_t i = 0; i < options->limit_count; i++) {
+		const struct phrase obstacle = budget_obstacle(&options->limits[i], false, true);
+
+		if (obstacle.format) {
+			error_set(error, EINVAL, "--budget '%s': %s", options->limits[i].expression,
+				  _(obstacle.format));
+			return true;
+		}
+	}
+	return false;
+}
+
+int review_options_check(const struct options *options, struct error *error)
+{
+	const struct session_options *session = &options->session;
+	const bool only_counters =
+		session->sysroot || session->instruments.source == SOURCE_COUNTERS;
+
+	if (options->command == COMMAND_HELP || options->command == COMMAND_VERSION)
+		return 0;
+	if (options->command != COMMAND_MEASURE &&
+	    (options->baseline || options->limit_count || options->timeline))
+		return error_set(
+			error, EINVAL,
+			_("the options ask for two different jobs; give each its own run"));
+	if (options->timeline && (session->sysroot || session->instruments.source != SOURCE_PERF))
+		return error_set(
+			error, EINVAL,
+			_("--timeline needs single events; leave out --source and --sysroot"));
+	return only_counters && any_budget_needs_tracing(options, error) ? -EINVAL : 0;
+}
+
+int review_open(struct review *review, struct options *options, struct error *error)
+{
+	struct onlookers *onlookers = &options->session.onlookers;
+	struct comparison *comparison = NULL;
+	struct error unused;
+
+	*review = (struct review){ 0 };
+	if (options->timeline || any_budget_needs_tracing(options, &unused))
+		options->session.may_fall_back = false;
+	if (options->timeline) {
+		review->timeline = trace_events_open(options->timeline, error);
+		if (!review->timeline)
+			return -1;
+		onlookers->timeline = trace_events_sink(review->timeline);
+	}
+	if (options->baseline) {
+		comparison = baseline_load(options->baseline,
+					   options->view.grouping == GROUP_BY_CGROUP, error);
+		if (!comparison)
+			return -1;
+	}
+	if (comparison || options->limit_count)
+		onlookers->judge = review->judge =
+			judge_new(comparison, options->limits, options->limit_count);
+	return 0;
+}
+
+static enum exit_status give_verdicts(struct judge *judge, const struct options *options)
+{
+	struct arena *scratch = arena_new();
+	const struct budget_result *budgets = judge_budgets(judge, scratch);
+	enum exit_status status = STATUS_DONE;
+
+	for (size_t i = 0; i < options->limit_count; i++) {
+		if (budgets[i].verdict != BUDGET_WITHIN || !options->quiet)
+			say("%s", budget_sentence(scratch, &budgets[i]));
+		if (budgets[i].verdict == BUDGET_OVER)
+			status = STATUS_OVER_BUDGET;
+		else if (budgets[i].verdict == BUDGET_UNMEASURED && status == STATUS_DONE)
+			status = STATUS_FAILED;
+	}
+	arena_free(scratch);
+	return status;
+}
+
+static int finish_timeline(struct trace_events *timeline, const struct options *options,
+			   struct error *error)
+{
+	const int status = trace_events_finish(timeline, error);
+
+	if (status == 0)
+		return error_set(
+			error, ENODATA,
+			_("there were no events for a timeline; trace with --source=perf"));
+	if (status > 0 && !options->quiet && strcmp(options->timeline, "-") != 0)
+		say(_("wrote %s"), options->timeline);
+	return status;
+}
+
+int review_close(struct review *review, const struct options *options, int status,
+		 struct error *error)
+{
+	struct error problem;
+
+	if (status >= 0 && review->judge) {
+		const enum exit_status verdict = give_verdicts(review->judge, options);
+
+		status = status == STATUS_DONE ? (int)verdict : status;
+	}
+	if (review->timeline && finish_timeline(review->timeline, options, &problem) < 0 &&
+	    status >= 0) {
+		*error = problem;
+		status = -1;
+	}
+	trace_events_free(review->timeline);
+	judge_free(review->judge);
+	return status;
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* --baseline, --budget and --timeline, around a run of any kind. */
+#ifndef WAKETOP_CLI_REVIEW_H
+#define WAKETOP_CLI_REVIEW_H
+
+#include "cli/options.h"
+#include "report/trace_events.h"
+
+struct review {
+	struct judge *judge;
+	struct trace_events *timeline;
+};
+
+/* Returns 0, or a negative errno value for wrong usage. */
+int review_options_check(const struct options *options, struct error *error);
+
+/* Makes itself the onlookers in `options`. Returns 0 or -1. */
+int review_open(struct review *review, struct options *options, struct error *error);
+
+/* Gives the verdicts. `status` is the run's; returns the exit status, or a negative errno value. */
+int review_close(struct review *review, const struct options *options, int status,
+		 struct error *error);
+
+#endif

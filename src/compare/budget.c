@@ -1,0 +1,269 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "compare/budget.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "compare/roll.h"
+#include "compare/window.h"
+#include "util/i18n.h"
+#include "util/text.h"
+
+struct budget {
+	struct limit limit;
+	struct roll parts; /* of the windows that had the figure */
+	struct figure sum;
+	struct figure worst;
+	double hidden; /* the most that lost events could add to the sum */
+	struct run_extent extent; /* of all windows */
+	bool seen; /* any consumer that it applies to */
+	struct phrase why_absent; /* from the first window without the figure; has no arguments */
+};
+
+struct budget *budget_new(const struct limit *limit)
+{
+	struct budget *budget = xcalloc(1, sizeof(*budget));
+
+	budget->limit = *limit;
+	return budget;
+}
+
+void budget_free(struct budget *budget)
+{
+	if (budget)
+		roll_clear(&budget->parts);
+	free(budget);
+}
+
+/* Whether the figure is a sum over consumers, and not one that the machine has as a whole. */
+static bool sums_consumers(const struct limit *limit)
+{
+	return limit->subject != SUBJECT_MACHINE || limit->amount == AMOUNT_CPU_SECONDS ||
+	       limit->amount == AMOUNT_ACTIVATIONS;
+}
+
+struct phrase budget_obstacle(const struct limit *limit, bool traced, bool metered)
+{
+	if (!traced && sums_consumers(limit))
+		return PHRASE_PLAIN(N_(
+			"counters tell no causes and miss tasks that exit; trace, as root and with --source=perf"));
+	if (!metered && limit->amount == AMOUNT_JOULES)
+		return PHRASE_PLAIN(N_(
+			"no power meter gives a reading; run on battery, as root for RAPL, or with --extech"));
+	return PHRASE_PLAIN(NULL);
+}
+
+static struct figure consumer_amount(const struct limit *limit, const struct result *result,
+				     const struct consumer *consumer)
+{
+	switch (limit->amount) {
+	case AMOUNT_WAKEUPS:
+		return consumer->caused_wakeups;
+	case AMOUNT_ACTIVATIONS:
+		return consumer->activations;
+	case AMOUNT_CPU_SECONDS:
+		return consumer->cpu_seconds;
+	case AMOUNT_AWAKE_SECONDS:
+		return figure_per(consumer->cpu_seconds, (double)result->cpu_count);
+	default:
+		return joules_of(consumer->watts, result->seconds);
+	}
+}
+
+static bool applies_to(const struct limit *limit, const struct consumer *consumer, const char *name)
+{
+	if (limit->subject != SUBJECT_NAMED)
+		return limit->subject == SUBJECT_MACHINE || consumer->in_workload;
+
+	const char *own = consumer->process_name ? consumer->process_name : consumer->name;
+	return consumer->kind == limit->kind &&
+	       (strcmp(name, limit->name) == 0 || (own && strcmp(own, limit->name) == 0));
+}
+
+/* A consumer that is not listed did nothing, but only if its like would have been. */
+static bool could_be_listed(const struct limit *limit, const struct result *result)
+{
+	const bool of_tasks = limit->subject != SUBJECT_NAMED || limit->kind == CONSUMER_PROCESS;
+	const bool of_functions = limit->kind == CONSUMER_TIMER || limit->kind == CONSUMER_WORK;
+	/* Whichever are missing, any of that kind shows that its own are not. */
+	const bool needs_proof = of_tasks || window_find_note(result, "missing_tracepoints");
+
+	if (of_functions && window_find_note(result, "hidden_symbols"))
+		return false;
+	for (size_t i = 0; i < result->consumer_count; i++) {
+		const struct consumer *consumer = &result->consumers[i];
+
+		if (limit->subject == SUBJECT_WORKLOAD && !consumer->in_workload)
+			continue;
+		if (needs_proof && consumer->kind != (of_tasks ? CONSUMER_PROCESS : limit->kind))
+			continue;
+		if (figure_present(consumer_amount(limit, result, consumer)))
+			return true;
+	}
+	return false;
+}
+
+static struct figure machine_amount(const struct limit *limit, const struct result *result)
+{
+	if (limit->amount == AMOUNT_WAKEUPS)
+		return result->wakeups;
+	if (limit->amount == AMOUNT_AWAKE_SECONDS)
+		return window_awake_seconds(result);
+	return joules_of(result->power.watts, result->seconds);
+}
+
+static struct phrase window_obstacle(const struct limit *limit, const struct result *result)
+{
+	const struct phrase obstacle =
+		budget_obstacle(limit, result->source != SOURCE_COUNTERS,
+				result->power.watts.state == FIGURE_MEASURED);
+
+	if (obstacle.format)
+		return obstacle;
+	if (limit->subject == SUBJECT_WORKLOAD && !result->has_workload)
+		return PHRASE_PLAIN(N_("this run had no workload; record one with --workload"));
+	if (sums_consumers(limit) ? could_be_listed(limit, result)
+				  : figure_present(machine_amount(limit, result)))
+		return PHRASE_PLAIN(NULL);
+	if (limit->amount == AMOUNT_JOULES && result->power.split == POWER_SPLIT_NONE)
+		return PHRASE_PLAIN(
+			N_("splitting the watts takes RAPL or a power model; run --calibrate"));
+	return PHRASE_PLAIN(N_(
+		"the kernel or the trace does not give that figure; the report's notes say what is missing"));
+}
+
+/* An upper bound on what the window's holes may hold. */
+static double hidden_amount(const struct limit *limit, const struct result *result)
+{
+	double unknown_seconds = 0;
+
+	if (!window_has_holes(result) || (limit->amount == AMOUNT_JOULES && !sums_consumers(limit)))
+		return 0;
+	if (window_find_note(result, "cpu_not_traced") || result->health.lost.value <= 0 ||
+	    limit->amount == AMOUNT_JOULES)
+		return INFINITY;
+	if (limit->amount == AMOUNT_WAKEUPS || limit->amount == AMOUNT_ACTIVATIONS)
+		return result->health.lost.value;
+	for (size_t i = 0; i < result->cpu_count; i++)
+		unknown_seconds += result->cpus[i].unknown_seconds.value;
+	if (unknown_seconds <= 0)
+		return INFINITY;
+	return unknown_seconds /
+	       (limit->amount == AMOUNT_AWAKE_SECONDS ? (double)result->cpu_count : 1);
+}
+
+static struct figure in_unit(const struct limit *limit, struct figure amount, size_t windows,
+			     double seconds)
+{
+	if (!limit_is_rate(limit))
+		return figure_per(amount, (double)windows);
+	return figure_per(amount, limit->unit == BUDGET_PERCENT ? seconds / 100 : seconds);
+}
+
+/* Returns their sum. */
+static struct figure add_consumers(struct budget *budget, const struct result *result)
+{
+	struct arena *scratch = arena_new();
+	struct figure sum = figure_measured(0);
+
+	for (size_t i = 0; i < result->consumer_count; i++) {
+		const struct consumer *consumer = &result->consumers[i];
+		const struct figure amount = consumer_amount(&budget->limit, result, consumer);
+		const char *name = lasting_name(scratch, consumer, false);
+
+		if (!applies_to(&budget->limit, consumer, name))
+			continue;
+		/* Within one process, its threads are the offenders. */
+		if (budget->limit.subject == SUBJECT_NAMED && consumer->name)
+			name = text_repair(scratch, consumer->name);
+		budget->seen = true;
+		sum = figure_add(sum, amount);
+		roll_add(&budget->parts, consumer->kind, name, amount);
+	}
+	roll_end_window(&budget->parts, result->seconds);
+	arena_free(scratch);
+	return sum;
+}
+
+void budget_add(struct budget *budget, const struct result *result)
+{
+	const struct limit *limit = &budget->limit;
+	const struct phrase obstacle = window_obstacle(limit, result);
+
+	if (result->seconds <= 0)
+		return;
+	budget->extent.windows++;
+	budget->extent.seconds += result->seconds;
+	if (obstacle.format) {
+		if (!budget->why_absent.format)
+			budget->why_absent = obstacle;
+		return;
+	}
+
+	const struct figure of_consumers = add_consumers(budget, result);
+	const struct figure amount =
+		sums_consumers(limit) ? of_consumers : machine_amount(limit, result);
+	const struct figure value = in_unit(limit, amount, 1, result->seconds);
+
+	budget->sum = figure_add(budget->sum, amount);
+	budget->hidden += hidden_amount(limit, result);
+	if (value.value >= budget->worst.value)
+		budget->worst = value;
+}
+
+static void name_offenders(struct budget *budget, struct arena *arena, struct budget_result *judged)
+{
+	struct roll *parts = &budget->parts;
+
+	roll_sort(parts);
+	for (const struct roll_entry *entry = parts->entries;
+	     entry && judged->offender_count < BUDGET_OFFENDERS; entry = entry->hh.next) {
+		const struct figure sum = parts->estimated ? figure_estimated(entry->sum)
+							   : figure_measured(entry->sum);
+
+		judged->offenders[judged->offender_count++] =
+			(struct offender){ entry->kind, arena_strdup(arena, entry->name),
+					   in_unit(&budget->limit, sum, parts->windows,
+						   parts->seconds) };
+	}
+}
+
+/* Whether the whole run is within the limit if it came to that sum. */
+static bool allows_sum(const struct budget *budget, double sum)
+{
+	const struct figure value = in_unit(&budget->limit, figure_measured(sum),
+					    budget->extent.windows, budget->extent.seconds);
+
+	return limit_allows(&budget->limit, value.value);
+}
+
+struct budget_result budget_judge(struct budget *budget, struct arena *arena)
+{
+	const struct limit *limit = &budget->limit;
+	struct budget_result judged = {
+		.expression = limit->expression,
+		.unit = limit->unit,
+		.limit = limit->value,
+		.value = in_unit(limit, budget->sum, budget->parts.windows, budget->parts.seconds),
+		.worst = budget->worst,
+		.verdict = BUDGET_UNMEASURED,
+	};
+
+	if (!allows_sum(budget, budget->sum.value)) {
+		judged.verdict = BUDGET_OVER;
+		name_offenders(budget, arena, &judged);
+	} else if (budget->why_absent.format) {
+		judged.remark = budget->why_absent;
+	} else if (!budget->extent.windows) {
+		judged.remark = PHRASE_PLAIN(N_("no time was measured; measure for longer"));
+	} else if (!allows_sum(budget, budget->sum.value + budget->hidden)) {
+		judged.remark = PHRASE_PLAIN(N_(
+			"lost events could hide an excess; measure again with less else running"));
+	} else {
+		judged.verdict = BUDGET_WITHIN;
+		if (limit->subject == SUBJECT_NAMED && !budget->seen)
+			judged.remark = PHRASE_PLAIN(
+				N_("nothing of that name ran; check it against a report's list"));
+	}
+	return judged;
+}

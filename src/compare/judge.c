@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "compare/judge.h"
+
+#include <stdlib.h>
+
+#include "compare/budget.h"
+#include "util/alloc.h"
+
+struct judge {
+	struct comparison *comparison;
+	const struct limit *limits;
+	struct budget *budgets[MAX_BUDGETS];
+	size_t count;
+};
+
+struct judge *judge_new(struct comparison *comparison, const struct limit *limits, size_t count)
+{
+	struct judge *judge = xcalloc(1, sizeof(*judge));
+
+	*judge = (struct judge){ .comparison = comparison, .limits = limits, .count = count };
+	judge_restart(judge);
+	return judge;
+}
+
+void judge_free(struct judge *judge)
+{
+	if (!judge)
+		return;
+	for (size_t i = 0; i < judge->count; i++)
+		budget_free(judge->budgets[i]);
+	comparison_free(judge->comparison);
+	free(judge);
+}
+
+void judge_restart(struct judge *judge)
+{
+	if (!judge)
+		return;
+	if (judge->comparison)
+		comparison_restart(judge->comparison);
+	for (size_t i = 0; i < judge->count; i++) {
+		budget_free(judge->budgets[i]);
+		judge->budgets[i] = budget_new(&judge->limits[i]);
+	}
+}
+
+struct budget_result *judge_budgets(struct judge *judge, struct arena *arena)
+{
+	struct budget_result *results = ARENA_NEW(arena, struct budget_result, judge->count);
+
+	for (size_t i = 0; i < judge->count; i++)
+		results[i] = budget_judge(judge->budgets[i], arena);
+	return results;
+}
+
+void judge_window(struct judge *judge, struct result *result)
+{
+	if (!judge)
+		return;
+	if (judge->comparison) {
+		comparison_add(judge->comparison, SIDE_RUN, result);
+		result->comparison = comparison_judge(judge->comparison, result->arena);
+	}
+	for (size_t i = 0; i < judge->count; i++)
+		budget_add(judge->budgets[i], result);
+	result->budgets = judge_budgets(judge, result->arena);
+	result->budget_count = judge->count;
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Holds each window of a run, and all before it, against a baseline and budgets. */
+#ifndef WAKETOP_COMPARE_JUDGE_H
+#define WAKETOP_COMPARE_JUDGE_H
+
+#include "compare/comparison.h"
+#include "compare/limit.h"
+
+#define MAX_BUDGETS 32
+
+struct judge;
+
+/* It takes `comparison`, which has its baseline or is NULL, and borrows the limits. */
+struct judge *judge_new(struct comparison *comparison, const struct limit *limits, size_t count);
+void judge_free(struct judge *judge);
+
+/* Both do nothing with no judge. */
+void judge_window(struct judge *judge, struct result *result);
+void judge_restart(struct judge *judge);
+
+/* One for each limit, in `arena`. */
+struct budget_result *judge_budgets(struct judge *judge, struct arena *arena);
+
+#endif

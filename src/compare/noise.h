@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How far two runs of one load may differ by chance. docs/compare.md states the model. */
+#ifndef WAKETOP_COMPARE_NOISE_H
+#define WAKETOP_COMPARE_NOISE_H
+
+#include "model/comparison.h"
+
+/* One figure in one run, with at least one window. */
+struct series_sums {
+	size_t windows;
+	double seconds;
+	double sum;
+	double squares; /* of each window's sum, over that window's length */
+	double forgotten; /* how much the sum may be short */
+};
+
+struct noise_model {
+	double grain; /* the least amount that comes at once; 0 if it flows evenly */
+	double drift; /* the share by which runs differ even though their windows agree */
+	double trifle; /* a difference in rate that nobody would act on */
+};
+
+/* The number of standard errors that so many figures, all unchanged, stay within in 99% of runs. */
+double noise_deviations(size_t figures);
+
+/* The largest difference between the two rates that is not a change. */
+double noise_margin(const struct noise_model *model, double deviations,
+		    const struct series_sums *before, const struct series_sums *after);
+
+/* Whether runs of so many windows tell their noise better than the model does. */
+bool noise_is_measured(size_t before, size_t after);
+
+/* The standard deviation of the windows' rates; absent with one window. */
+struct figure noise_spread(const struct series_sums *sums);
+
+#endif

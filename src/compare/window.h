@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a comparison and a budget both ask of a window. */
+#ifndef WAKETOP_COMPARE_WINDOW_H
+#define WAKETOP_COMPARE_WINDOW_H
+
+#include "model/result.h"
+
+/* The name that a consumer has in any run: UTF-8, and free of numbers that are dealt anew. */
+const char *lasting_name(struct arena *arena, const struct consumer *consumer, bool by_cgroup);
+
+const struct note *window_find_note(const struct result *result, const char *key);
+
+/* Whether events were lost or a CPU went untraced, so that its counts are too low. */
+bool window_has_holes(const struct result *result);
+
+/* The mean over the CPUs. */
+struct figure window_awake_seconds(const struct result *result);
+
+#endif

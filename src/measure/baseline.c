@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "measure/baseline.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "compare/report_reader.h"
+#include "measure/replay.h"
+#include "util/i18n.h"
+
+static int load_report(struct report_reader *reader, bool by_cgroup, struct comparison **comparison,
+		       struct error *error)
+{
+	struct result *result;
+	int status;
+
+	while ((status = report_reader_next(reader, &result, error)) > 0) {
+		if (!*comparison)
+			*comparison = comparison_new(reader->path, reader->by_cgroup);
+		comparison_add(*comparison, SIDE_BASELINE, result);
+		result_free(result);
+	}
+	/* Its processes may each span cgroups. */
+	if (status == 0 && by_cgroup && !reader->by_cgroup)
+		return error_set(
+			error, EINVAL,
+			_("%s is not grouped by cgroup; leave out --group, or compare with a recording"),
+			reader->path);
+	return status;
+}
+
+static int load_replay(const char *path, bool by_cgroup, struct comparison **comparison,
+		       struct error *error)
+{
+	struct error problem;
+	struct replay *replay = replay_open(path, &(struct replay_options){ 0 }, &problem);
+	struct result *result;
+	int status;
+
+	if (!replay)
+		return error_set(error, EINVAL, _("the baseline is no report from --json, and %s"),
+				 problem.message);
+	*comparison = comparison_new(path, by_cgroup);
+	while ((status = replay_next(replay, &result, error)) > 0) {
+		comparison_add(*comparison, SIDE_BASELINE, result);
+		result_free(result);
+	}
+	replay_close(replay);
+	return status;
+}
+
+struct comparison *baseline_load(const char *path, bool by_cgroup, struct error *error)
+{
+	struct report_reader reader = { .file = fopen(path, "re"), .path = path };
+	struct comparison *comparison = NULL;
+
+	if (!reader.file) {
+		error_set(error, errno,
+			  _("cannot read the baseline %s: %s; make one with --json or --record"),
+			  path, strerror(errno));
+		return NULL;
+	}
+
+	const int status = report_reader_sees_json(&reader)
+				   ? load_report(&reader, by_cgroup, &comparison, error)
+				   : load_replay(path, by_cgroup, &comparison, error);
+	fclose(reader.file);
+	if (status == 0)
+		return comparison;
+	comparison_free(comparison);
+	return NULL;
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The run to compare with: a JSON report, or anything that can be replayed. */
+#ifndef WAKETOP_MEASURE_BASELINE_H
+#define WAKETOP_MEASURE_BASELINE_H
+
+#include "compare/comparison.h"
+#include "util/error.h"
+
+/* `path` is borrowed for as long as the comparison. A report's own grouping overrules `by_cgroup`.
+ */
+struct comparison *baseline_load(const char *path, bool by_cgroup, struct error *error);
+
+#endif

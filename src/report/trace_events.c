@@ -1,0 +1,326 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "report/trace_events.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/consumer.h"
+#include "report/destination.h"
+#include "sys/cpuset.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+#define FLUSH_BYTES (1L << 20)
+#define NAME_SIZE 128
+#define WAKE_SLOTS 4096
+/* An arrow ends this far into its slice, so that no viewer ties it to the one before. */
+#define ARROW_INSET_NS 10U
+/* A viewer takes 0 and 1 for the idle task and init. */
+#define FIRST_PID 1000
+#define MICROSECONDS "%" PRIu64 ".%03" PRIu64
+#define IN_MICROSECONDS(ns) (ns) / 1000, (ns) % 1000
+
+enum lane {
+	LANE_IDLE,
+	LANE_TASK,
+	LANE_HANDLER,
+	LANE_COUNT,
+};
+
+/* Where and when a task was woken. */
+struct wake {
+	int tid; /* 0 for none */
+	int cpu;
+	enum lane lane;
+	uint64_t time;
+};
+
+struct slice {
+	bool open;
+	uint64_t start;
+	char name[NAME_SIZE];
+	const char *category;
+	int tid; /* of a task */
+	struct wake cause;
+};
+
+struct cpu_lanes {
+	uint64_t last_heard;
+	struct slice slices[LANE_COUNT];
+};
+
+struct trace_events {
+	struct destination *destination;
+	FILE *buffer;
+	char *bytes;
+	size_t size;
+	int failure;
+	struct error error;
+
+	bool begun;
+	uint64_t origin; /* all other times count from it */
+	uint64_t now;
+	uint64_t arrows;
+	struct cpu_lanes *cpus[CPUSET_SIZE];
+	struct wake wakes[WAKE_SLOTS]; /* by tid; a collision costs an arrow */
+};
+
+struct trace_events *trace_events_open(const char *path, struct error *error)
+{
+	struct destination *destination = destination_open(path, DESTINATION_STREAM, error);
+
+	if (!destination)
+		return NULL;
+
+	struct trace_events *out = xcalloc(1, sizeof(*out));
+	out->destination = destination;
+	out->buffer = open_memstream(&out->bytes, &out->size);
+	if (!out->buffer)
+		out_of_memory();
+	return out;
+}
+
+static void flush(struct trace_events *out)
+{
+	if (fflush(out->buffer) != 0)
+		out_of_memory();
+	if (!out->failure)
+		out->failure =
+			destination_write(out->destination, out->bytes, out->size, 0, &out->error);
+	rewind(out->buffer);
+}
+
+static void start_entry(struct trace_events *out, const char *phase, int cpu, enum lane lane)
+{
+	const int pid = FIRST_PID + cpu * (LANE_COUNT + 1);
+
+	fprintf(out->buffer, ",\n{\"ph\":\"%s\",\"pid\":%d,\"tid\":%d,", phase, pid,
+		pid + 1 + (int)lane);
+}
+
+static void put_name(struct trace_events *out, const char *bytes)
+{
+	struct arena *scratch = arena_new();
+	json_t *name = json_string(text_repair(scratch, bytes));
+
+	if (json_dumpf(name, out->buffer, JSON_ENCODE_ANY | JSON_ENSURE_ASCII) != 0)
+		out_of_memory();
+	json_decref(name);
+	arena_free(scratch);
+}
+
+static struct cpu_lanes *lanes_of(struct trace_events *out, int cpu)
+{
+	static const char *const lane_names[LANE_COUNT] = { "Idle state", "Task",
+							    "Interrupt or work" };
+
+	if (out->cpus[cpu])
+		return out->cpus[cpu];
+	start_entry(out, "M", cpu, LANE_IDLE);
+	fprintf(out->buffer, "\"name\":\"process_name\",\"args\":{\"name\":\"CPU %d\"}}", cpu);
+	for (enum lane lane = 0; lane < LANE_COUNT; lane++) {
+		start_entry(out, "M", cpu, lane);
+		fprintf(out->buffer, "\"name\":\"thread_name\",\"args\":{\"name\":\"%s\"}}",
+			lane_names[lane]);
+	}
+	return out->cpus[cpu] = xcalloc(1, sizeof(**out->cpus));
+}
+
+static void put_arrow_end(struct trace_events *out, const char *phase, struct wake place)
+{
+	start_entry(out, phase, place.cpu, place.lane);
+	fprintf(out->buffer,
+		"\"ts\":" MICROSECONDS ",\"id\":%" PRIu64
+		",\"cat\":\"wake\",\"name\":\"wake\",\"bp\":\"e\"}",
+		IN_MICROSECONDS(place.time), out->arrows);
+}
+
+static void end_slice(struct trace_events *out, int cpu, enum lane lane, uint64_t time)
+{
+	struct slice *slice = &lanes_of(out, cpu)->slices[lane];
+	const bool has_length = slice->open && time > slice->start;
+
+	slice->open = false;
+	if (!has_length)
+		return;
+	start_entry(out, "X", cpu, lane);
+	fprintf(out->buffer,
+		"\"ts\":" MICROSECONDS ",\"dur\":" MICROSECONDS ",\"cat\":\"%s\",\"name\":",
+		IN_MICROSECONDS(slice->start), IN_MICROSECONDS(time - slice->start),
+		slice->category);
+	put_name(out, slice->name);
+	if (lane == LANE_TASK)
+		fprintf(out->buffer, ",\"args\":{\"tid\":%d}", slice->tid);
+	fputc('}', out->buffer);
+	if (!slice->cause.tid || time - slice->start <= ARROW_INSET_NS)
+		return;
+	out->arrows++;
+	put_arrow_end(out, "s", slice->cause);
+	put_arrow_end(out, "f",
+		      (struct wake){ slice->tid, cpu, lane, slice->start + ARROW_INSET_NS });
+}
+
+/* With no name, the lane is empty from now on. */
+static struct slice *change_slice(struct trace_events *out, int cpu, enum lane lane,
+				  const char *category, const char *name)
+{
+	struct slice *slice = &lanes_of(out, cpu)->slices[lane];
+
+	end_slice(out, cpu, lane, out->now);
+	*slice = (struct slice){ .open = name != NULL, .start = out->now, .category = category };
+	text_copy(slice->name, sizeof(slice->name), name ? name : "");
+	return slice;
+}
+
+static void follow_task(struct trace_events *out, const struct moment *moment)
+{
+	const int cpu = moment->event->cpu;
+	struct slice *slice = &lanes_of(out, cpu)->slices[LANE_TASK];
+	struct wake *wake = &out->wakes[(unsigned)moment->tid % WAKE_SLOTS];
+
+	if (slice->tid != moment->tid) {
+		change_slice(out, cpu, LANE_TASK, "task", moment->task)->tid = moment->tid;
+		if (wake->tid == moment->tid) {
+			slice->cause = *wake;
+			wake->tid = 0;
+		}
+	} else if (moment->task) {
+		text_copy(slice->name, sizeof(slice->name), moment->task);
+	}
+}
+
+static void follow_handler(struct trace_events *out, const struct moment *moment)
+{
+	const int cpu = moment->event->cpu;
+	const struct slice *slice = &lanes_of(out, cpu)->slices[LANE_HANDLER];
+
+	if (moment->handler
+		    ? !slice->open || strncmp(slice->name, moment->handler, NAME_SIZE - 1) != 0
+		    : slice->open)
+		change_slice(out, cpu, LANE_HANDLER, consumer_kind_key(moment->handler_kind),
+			     moment->handler);
+}
+
+static void note_wake(struct trace_events *out, const struct event *event)
+{
+	const struct slice *slices = lanes_of(out, event->cpu)->slices;
+	const enum lane lane = slices[LANE_HANDLER].open ? LANE_HANDLER : LANE_TASK;
+	/* An interrupt that was not traced has no slice, and the task is only a bystander. */
+	const bool has_source =
+		slices[lane].open && (lane == LANE_HANDLER || event->context <= CONTEXT_TASK);
+
+	out->wakes[(unsigned)event->task.tid % WAKE_SLOTS] =
+		(struct wake){ has_source ? event->task.tid : 0, event->cpu, lane, out->now };
+}
+
+static void enter_idle(struct trace_events *out, const struct moment *moment)
+{
+	char number[NAME_SIZE];
+
+	snprintf(number, sizeof(number), "state%" PRIu32, moment->event->idle.state);
+	change_slice(out, moment->event->idle.cpu, LANE_IDLE, "idle",
+		     moment->idle_state ? moment->idle_state : number);
+}
+
+static void put_frequency(struct trace_events *out, const struct event *event)
+{
+	lanes_of(out, event->frequency.cpu);
+	start_entry(out, "C", event->frequency.cpu, LANE_IDLE);
+	fprintf(out->buffer,
+		"\"ts\":" MICROSECONDS ",\"name\":\"Frequency\",\"args\":{\"kHz\":%" PRIu32 "}}",
+		IN_MICROSECONDS(out->now), event->frequency.khz);
+}
+
+static void mark_gap(struct trace_events *out, int cpu)
+{
+	struct cpu_lanes *lanes = out->cpus[cpu];
+
+	if (!lanes)
+		return;
+	for (enum lane lane = 0; lane < LANE_COUNT; lane++)
+		end_slice(out, cpu, lane, lanes->last_heard);
+	lanes->slices[LANE_TASK].tid = -1;
+	start_entry(out, "i", cpu, LANE_TASK);
+	fprintf(out->buffer,
+		"\"ts\":" MICROSECONDS ",\"s\":\"p\",\"name\":\"Not traced from here\"}",
+		IN_MICROSECONDS(lanes->last_heard));
+}
+
+static void advance(struct trace_events *out, uint64_t time)
+{
+	if (!out->begun) {
+		out->begun = true;
+		out->origin = time;
+		fprintf(out->buffer,
+			"{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{\"ph\":\"M\",\"name\":\"waketop\",\"args\":{\"origin_ns\":\"%" PRIu64
+			"\"}}",
+			time);
+	}
+	/* A straggler is drawn late rather than across its neighbours. */
+	if (time > out->origin + out->now)
+		out->now = time - out->origin;
+}
+
+static void take(void *context, const struct moment *moment)
+{
+	struct trace_events *out = context;
+	const struct event *event = moment->event;
+
+	if (out->failure || event->kind > EVENT_WORK_END)
+		return;
+	advance(out, event->time);
+	if (event->kind == EVENT_GAP) {
+		mark_gap(out, event->cpu);
+		return;
+	}
+	lanes_of(out, event->cpu)->last_heard = out->now;
+	follow_task(out, moment);
+	/* Before the handler is followed, since a carrier may hand over to what it wakes. */
+	if (event->kind == EVENT_WAKE)
+		note_wake(out, event);
+	follow_handler(out, moment);
+	if (event->kind == EVENT_IDLE_ENTER)
+		enter_idle(out, moment);
+	else if (event->kind == EVENT_IDLE_EXIT)
+		end_slice(out, event->idle.cpu, LANE_IDLE, out->now);
+	else if (event->kind == EVENT_FREQUENCY)
+		put_frequency(out, event);
+	if (ftell(out->buffer) >= FLUSH_BYTES)
+		flush(out);
+}
+
+struct moment_sink trace_events_sink(struct trace_events *out)
+{
+	return (struct moment_sink){ take, out };
+}
+
+int trace_events_finish(struct trace_events *out, struct error *error)
+{
+	if (!out->begun)
+		return 0;
+	for (int cpu = 0; cpu < CPUSET_SIZE; cpu++) {
+		for (enum lane lane = 0; out->cpus[cpu] && lane < LANE_COUNT; lane++)
+			end_slice(out, cpu, lane, out->now);
+	}
+	fputs("\n]}\n", out->buffer);
+	flush(out);
+	if (!out->failure)
+		return 1;
+	*error = out->error;
+	return out->failure;
+}
+
+void trace_events_free(struct trace_events *out)
+{
+	if (!out)
+		return;
+	for (int cpu = 0; cpu < CPUSET_SIZE; cpu++)
+		free(out->cpus[cpu]);
+	fclose(out->buffer);
+	free(out->bytes);
+	destination_close(out->destination);
+	free(out);
+}

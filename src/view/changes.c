@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* This run beside its baseline. */
+#include "util/i18n.h"
+#include "view/format.h"
+#include "view/pages.h"
+
+enum {
+	TREND,
+	BEFORE,
+	AFTER,
+	CHANGE,
+	MARGIN,
+	SPREAD_BEFORE,
+	SPREAD_AFTER,
+	KIND,
+	NAME,
+	COLUMN_COUNT,
+};
+
+/* Each cell takes its metric's unit. */
+static const struct column columns[COLUMN_COUNT] = {
+	[TREND] = { "trend", N_("Verdict"), N_("Steady means that the change is within the noise."),
+		    UNIT_TEXT, COLUMN_ESSENTIAL, false },
+	[BEFORE] = { "before", N_("Baseline"), N_("The mean over the baseline's windows."),
+		     UNIT_RATE, COLUMN_ESSENTIAL, false },
+	[AFTER] = { "after", N_("This run"), N_("The mean over all windows of this run so far."),
+		    UNIT_RATE, COLUMN_ESSENTIAL, false },
+	[CHANGE] = { "change", N_("Change"), N_("This run, less the baseline."), UNIT_RATE,
+		     COLUMN_ESSENTIAL, false },
+	[MARGIN] = { "margin", N_("Noise"),
+		     N_("The largest change that would be put down to chance."), UNIT_RATE,
+		     COLUMN_USEFUL, false },
+	[SPREAD_BEFORE] = { "spread_before", N_("Old spread"),
+			    N_("The standard deviation across the baseline's windows."), UNIT_RATE,
+			    COLUMN_EXTRA, false },
+	[SPREAD_AFTER] = { "spread_after", N_("New spread"),
+			   N_("The standard deviation across this run's windows."), UNIT_RATE,
+			   COLUMN_EXTRA, false },
+	[KIND] = { "kind", N_("Kind"), NULL, UNIT_TEXT, COLUMN_USEFUL, false },
+	[NAME] = { "name", N_("Name"), N_("All consumers of one kind and name count as one."),
+		   UNIT_TEXT, COLUMN_ESSENTIAL, false },
+};
+
+static const struct {
+	const char *key;
+	const char *title;
+	enum unit unit;
+} metrics[METRIC_COUNT] = {
+	[METRIC_WAKEUPS] = { "wakeups", N_("Wakeups/s"), UNIT_RATE },
+	[METRIC_AWAKE] = { "awake", N_("CPUs awake"), UNIT_SHARE },
+	[METRIC_WATTS] = { "watts", N_("Power"), UNIT_WATTS },
+	[METRIC_CAUSED] = { "changed_wakeups", N_("Changes in caused wakeups/s"), UNIT_RATE },
+	[METRIC_CPU] = { "changed_cpu", N_("Changes in CPU time"), UNIT_LOAD },
+};
+
+static const struct {
+	const char *title;
+	enum tone tone;
+} trends[] = {
+	[TREND_NOT_COMPARED] = { N_("not compared"), TONE_QUIET },
+	[TREND_STEADY] = { N_("steady"), TONE_QUIET },
+	[TREND_APPEARED] = { N_("appeared"), TONE_BAD },
+	[TREND_ROSE] = { N_("rose"), TONE_BAD },
+	[TREND_FELL] = { N_("fell"), TONE_GOOD },
+	[TREND_VANISHED] = { N_("vanished"), TONE_GOOD },
+};
+
+static struct cell *add_difference(struct table *table, const char *id,
+				   const struct difference *difference)
+{
+	struct cell *cells = table_add_row(table, id)->cells;
+	const struct figure before = difference->before.mean;
+
+	for (size_t i = BEFORE; i <= SPREAD_AFTER; i++)
+		cells[i].unit = metrics[difference->metric].unit;
+	cells[BEFORE].figure = before;
+	cells[AFTER].figure = difference->after.mean;
+	if (difference->trend != TREND_NOT_COMPARED)
+		cells[CHANGE].figure = figure_add(difference->after.mean,
+						  (struct figure){ -before.value, before.state });
+	cells[MARGIN].figure = difference->margin;
+	cells[SPREAD_BEFORE].figure = difference->before.spread;
+	cells[SPREAD_AFTER].figure = difference->after.spread;
+	table_set_text(table, &cells[TREND], _(trends[difference->trend].title));
+	cells[TREND].tone = cells[CHANGE].tone = trends[difference->trend].tone;
+	return cells;
+}
+
+static const char *describe_extent(struct arena *arena, struct run_extent extent)
+{
+	return arena_printf(
+		arena, P_("%zu window, %s", "%zu windows, %s", extent.windows), extent.windows,
+		format_figure(arena, UNIT_SECONDS, figure_measured(extent.seconds), true));
+}
+
+static void add_totals(struct page *page, const struct comparison_result *comparison)
+{
+	struct table *table = page_add_table(page, "changed_totals", _("The machine"), TABLE_FIXED,
+					     columns, COLUMN_COUNT);
+
+	table_set_note(table, arena_printf(page->arena, _("This run (%s) against %s (%s)."),
+					   describe_extent(page->arena, comparison->after),
+					   comparison->path,
+					   describe_extent(page->arena, comparison->before)));
+	for (enum metric metric = 0; metric < METRIC_CAUSED; metric++) {
+		const struct difference *total = &comparison->totals[metric];
+
+		if (figure_present(total->before.mean) || figure_present(total->after.mean))
+			table_set_text(table,
+				       &add_difference(table, metrics[metric].key, total)[NAME],
+				       _(metrics[metric].title));
+	}
+}
+
+static void add_consumers(struct page *page, const struct comparison_result *comparison,
+			  enum metric metric)
+{
+	struct table *table = page_add_table(page, metrics[metric].key, _(metrics[metric].title),
+					     TABLE_LIST, columns, COLUMN_COUNT);
+
+	for (size_t i = 0; i < comparison->change_count; i++) {
+		const struct difference *change = &comparison->changes[i];
+		const struct consumer consumer = { .kind = change->kind,
+						   .name = change->name,
+						   .irq = -1 };
+
+		if (change->metric != metric)
+			continue;
+		struct cell *cells = add_difference(
+			table, arena_printf(page->arena, "%d:%s", (int)change->kind, change->name),
+			change);
+		table_set_text(table, &cells[KIND],
+			       comparison->by_cgroup && change->kind == CONSUMER_PROCESS
+				       ? grouping_title(GROUP_BY_CGROUP)
+				       : consumer_kind_title(&consumer));
+		table_set_text(table, &cells[NAME], consumer_title(page->arena, &consumer));
+		cells[KIND].tone = TONE_QUIET;
+	}
+	if (!table->row_count)
+		table_set_note(table, comparison->compared[metric] ? _("None beyond the noise.")
+								   : _("Not compared."));
+}
+
+static void add_notes(struct page *page, const struct comparison_result *comparison)
+{
+	static const struct column note_columns[] = { { .key = "note", .title = N_("Note") } };
+	struct table *table = page_add_table(page, "change_notes", _("About this comparison"),
+					     TABLE_PROSE, note_columns, COUNT_OF(note_columns));
+
+	for (size_t i = 0; i < comparison->note_count; i++)
+		table_set_text(table, &table_add_row(table, comparison->notes[i].key)->cells[0],
+			       phrase_text(page->arena, comparison->notes[i].text));
+}
+
+bool changes_page_applies(const struct result *result)
+{
+	return result->comparison;
+}
+
+void build_changes_page(const struct view *view, struct page *page)
+{
+	const struct comparison_result *comparison = view->result->comparison;
+
+	if (!comparison)
+		return;
+	add_totals(page, comparison);
+	for (enum metric metric = METRIC_CAUSED; metric < METRIC_COUNT; metric++)
+		add_consumers(page, comparison, metric);
+	if (comparison->note_count)
+		add_notes(page, comparison);
+}
