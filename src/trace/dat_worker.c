@@ -24,7 +24,6 @@
 /* CPU time that the library may spend without delivering a round of records. */
 #define PATIENCE_SECONDS 10
 #define ROUND_RECORDS 32768
-#define MAX_BUFFERS 64
 #define TASK_SLOTS 1024
 
 /* Every kernel has had these two in the same place. */
@@ -47,8 +46,8 @@ struct cursor {
 	uint64_t time;
 };
 
-/* One pass over the file. */
-struct pass {
+/* What it holds is freed by the end of the process. */
+struct worker {
 	struct survey *survey; /* to be filled in; NULL on the pass that sends the entries */
 	int pipe;
 	size_t unsent;
@@ -57,6 +56,8 @@ struct pass {
 	struct tep_handle *formats;
 	struct decoder *decoder;
 	uint64_t records;
+	struct cursor *cursors;
+	size_t cursor_count;
 	struct record_type types[UINT16_MAX + 1];
 	struct event_task tasks[TASK_SLOTS];
 	struct entry entry;
@@ -69,24 +70,24 @@ static void renew_patience(void)
 	setitimer(ITIMER_PROF, &patience, NULL);
 }
 
-static uint64_t read_common(const struct pass *pass, const struct tep_record *record,
+static uint64_t read_common(const struct worker *worker, const struct tep_record *record,
 			    struct field field)
 {
 	if (record->size < field.offset + field.size)
 		_exit(DAT_DAMAGED);
 	return field_number(
-		&(struct raw_record){ record->data, (size_t)record->size, pass->swapped }, field);
+		&(struct raw_record){ record->data, (size_t)record->size, worker->swapped }, field);
 }
 
-static const struct record_type *find_type(struct pass *pass, const struct tep_record *record)
+static const struct record_type *find_type(struct worker *worker, const struct tep_record *record)
 {
-	const uint16_t id = (uint16_t)read_common(pass, record, type_field);
-	struct record_type *type = &pass->types[id];
+	const uint16_t id = (uint16_t)read_common(worker, record, type_field);
+	struct record_type *type = &worker->types[id];
 
 	if (type->looked_up)
 		return type;
 
-	struct tep_event *format = tep_find_event(pass->formats, id);
+	struct tep_event *format = tep_find_event(worker->formats, id);
 	type->looked_up = true;
 	if (format) {
 		type->name = format->name;
@@ -94,35 +95,35 @@ static const struct record_type *find_type(struct pass *pass, const struct tep_r
 		type->tracepoint = entry_find_tracepoint(format->name);
 		type->decodable =
 			type->tracepoint >= 0 &&
-			decoder_learn(pass->decoder, tracepoint_at((size_t)type->tracepoint),
+			decoder_learn(worker->decoder, tracepoint_at((size_t)type->tracepoint),
 				      format) >= 0;
 	}
 	return type;
 }
 
-static struct event_task find_task(struct pass *pass, int tid)
+static struct event_task find_task(struct worker *worker, int tid)
 {
-	struct event_task *task = &pass->tasks[(unsigned)tid % TASK_SLOTS];
+	struct event_task *task = &worker->tasks[(unsigned)tid % TASK_SLOTS];
 
 	if (task->tid != tid) {
 		*task = (struct event_task){ .tid = tid };
-		if (tep_is_pid_registered(pass->formats, tid))
+		if (tep_is_pid_registered(worker->formats, tid))
 			text_copy(task->name, sizeof(task->name),
-				  tep_data_comm_from_pid(pass->formats, tid));
+				  tep_data_comm_from_pid(worker->formats, tid));
 	}
 	return *task;
 }
 
 static void take_event(void *context, struct event *event)
 {
-	struct pass *pass = context;
-	struct entry *entry = &pass->entry;
+	struct worker *worker = context;
+	struct entry *entry = &worker->entry;
 
 	if (event->text)
 		text_copy(entry->text, sizeof(entry->text), event->text);
 	if (tracepoint_at((size_t)entry->head.tracepoint)->shape == SHAPE_CALL &&
 	    event->call.function) {
-		const char *name = tep_find_function(pass->formats, event->call.function);
+		const char *name = tep_find_function(worker->formats, event->call.function);
 
 		if (name)
 			entry_name_function(entry, event, name, strlen(name));
@@ -130,19 +131,19 @@ static void take_event(void *context, struct event *event)
 	entry->events[entry->head.event_count++] = *event;
 }
 
-static void decode(struct pass *pass, const struct tep_record *record)
+static void decode(struct worker *worker, const struct tep_record *record)
 {
 	const struct sample sample = { .time = record->ts,
 				       .cpu = record->cpu,
 				       .raw = record->data,
 				       .raw_size = (size_t)record->size };
-	const struct event_sink sink = { take_event, pass };
-	struct decoder_counts *counts = decoder_counts(pass->decoder);
+	const struct event_sink sink = { take_event, worker };
+	struct decoder_counts *counts = decoder_counts(worker->decoder);
 
 	counts->truncated = 0;
-	decoder_decode(pass->decoder, &sample, &sink);
+	decoder_decode(worker->decoder, &sample, &sink);
 	if (counts->truncated)
-		pass->entry.head.kind = ENTRY_DAMAGED;
+		worker->entry.head.kind = ENTRY_DAMAGED;
 }
 
 static void send_bytes(int pipe, const void *bytes, size_t size)
@@ -151,53 +152,53 @@ static void send_bytes(int pipe, const void *bytes, size_t size)
 		_exit(DAT_DAMAGED);
 }
 
-static void send_batch(struct pass *pass)
+static void send_batch(struct worker *worker)
 {
-	if (!pass->unsent)
+	if (!worker->unsent)
 		return;
-	send_bytes(pass->pipe, &pass->unsent, sizeof(pass->unsent));
-	send_bytes(pass->pipe, pass->outbox, pass->unsent);
-	pass->unsent = 0;
+	send_bytes(worker->pipe, &worker->unsent, sizeof(worker->unsent));
+	send_bytes(worker->pipe, worker->outbox, worker->unsent);
+	worker->unsent = 0;
 }
 
-static void pack(struct pass *pass, const void *bytes, size_t size)
+static void pack(struct worker *worker, const void *bytes, size_t size)
 {
-	memcpy(pass->outbox + pass->unsent, bytes, size);
-	pass->unsent += size;
+	memcpy(worker->outbox + worker->unsent, bytes, size);
+	worker->unsent += size;
 }
 
-static void send_entry(struct pass *pass, const char *name)
+static void send_entry(struct worker *worker, const char *name)
 {
-	struct entry *entry = &pass->entry;
+	struct entry *entry = &worker->entry;
 
-	if (pass->survey) {
-		survey_add(pass->survey, &entry->head);
+	if (worker->survey) {
+		survey_add(worker->survey, &entry->head);
 		return;
 	}
 
 	const struct dat_lengths lengths = { *name ? (uint16_t)strnlen(name, ENTRY_NAME_SIZE - 1)
 						   : 0,
 					     *entry->text ? (uint16_t)strlen(entry->text) : 0 };
-	pack(pass, &entry->head, sizeof(entry->head));
-	pack(pass, &lengths, sizeof(lengths));
+	pack(worker, &entry->head, sizeof(entry->head));
+	pack(worker, &lengths, sizeof(lengths));
 	if (lengths.name || lengths.text) {
-		pack(pass, name, lengths.name);
-		pack(pass, entry->text, lengths.text);
+		pack(worker, name, lengths.name);
+		pack(worker, entry->text, lengths.text);
 	}
 	for (unsigned i = 0; i < entry->head.event_count; i++)
-		pack(pass, &entry->events[i], sizeof(*entry->events));
+		pack(worker, &entry->events[i], sizeof(*entry->events));
 	entry->text[0] = '\0';
-	if (pass->unsent > sizeof(pass->outbox) - sizeof(*entry) - sizeof(lengths))
-		send_batch(pass);
+	if (worker->unsent > sizeof(worker->outbox) - sizeof(*entry) - sizeof(lengths))
+		send_batch(worker);
 }
 
-static void take_record(struct pass *pass, const struct tep_record *record)
+static void take_record(struct worker *worker, const struct tep_record *record)
 {
-	struct entry_head *head = &pass->entry.head;
+	struct entry_head *head = &worker->entry.head;
 
 	if (record->ts > INT64_MAX)
 		_exit(DAT_DAMAGED);
-	if (++pass->records % ROUND_RECORDS == 0) {
+	if (++worker->records % ROUND_RECORDS == 0) {
 		renew_patience();
 		release_mapped_pages(record->data);
 	}
@@ -207,10 +208,10 @@ static void take_record(struct pass *pass, const struct tep_record *record)
 					     .number = record->missed_events > 0
 							       ? (uint64_t)record->missed_events
 							       : 1 };
-		send_entry(pass, "");
+		send_entry(worker, "");
 	}
 
-	const struct record_type *type = find_type(pass, record);
+	const struct record_type *type = find_type(worker, record);
 	if (type->is_stack)
 		return;
 	/* The file holds the format of every event that was recorded. */
@@ -222,12 +223,12 @@ static void take_record(struct pass *pass, const struct tep_record *record)
 				     .cpu = record->cpu,
 				     .time = record->ts,
 				     .tracepoint = type->tracepoint };
-	if (!pass->survey) {
-		head->task = find_task(pass, (int)read_common(pass, record, tid_field));
+	if (!worker->survey) {
+		head->task = find_task(worker, (int)read_common(worker, record, tid_field));
 		if (type->decodable)
-			decode(pass, record);
+			decode(worker, record);
 	}
-	send_entry(pass, type->tracepoint < 0 ? type->name : "");
+	send_entry(worker, type->tracepoint < 0 ? type->name : "");
 }
 
 /* Frees the record that it was at. Returns false after the last. */
@@ -244,66 +245,50 @@ static bool advance(struct cursor *cursor)
 	return cursor->record;
 }
 
-/* In time order. The library's own iterator keeps every record that it has read. */
-static void take_records(struct pass *pass, struct tracecmd_input **buffers, size_t buffer_count)
+/* Adds a cursor for each CPU that has records. */
+static void survey_buffer(struct worker *worker, struct tracecmd_input *buffer)
 {
-	const int cpus = tep_get_cpus(pass->formats);
-	struct cursor *cursors = xcalloc(buffer_count * CPUSET_SIZE, sizeof(*cursors));
-	size_t count = 0;
+	if (!buffer)
+		_exit(DAT_DAMAGED);
+	for (int cpu = 0; cpu < tep_get_cpus(worker->formats); cpu++) {
+		struct cursor cursor = { .buffer = buffer, .cpu = cpu };
 
-	if (cpus > CPUSET_SIZE)
-		_exit(DAT_TOO_MANY_CPUS);
-	for (size_t i = 0; i < buffer_count; i++) {
-		for (int cpu = 0; cpu < cpus; cpu++) {
-			cursors[count] = (struct cursor){ .buffer = buffers[i], .cpu = cpu };
-			count += advance(&cursors[count]);
-		}
+		if (!advance(&cursor))
+			continue;
+		do
+			take_record(worker, cursor.record);
+		while (advance(&cursor));
+		worker->cursors =
+			xreallocarray(worker->cursors, worker->cursor_count + 1, sizeof(cursor));
+		worker->cursors[worker->cursor_count++] = cursor;
+	}
+}
+
+/* The library's own iterator would do this, but it keeps every record that it has read. */
+static void send_in_time_order(struct worker *worker)
+{
+	struct cursor *cursors = worker->cursors;
+	size_t count = worker->cursor_count;
+
+	for (size_t i = 0; i < count; i++) {
+		cursors[i].record = tracecmd_read_cpu_first(cursors[i].buffer, cursors[i].cpu);
+		if (!cursors[i].record)
+			_exit(DAT_DAMAGED);
+		cursors[i].time = cursors[i].record->ts;
 	}
 	while (count) {
 		size_t first = 0;
 
-		/* A survey needs no order. */
-		for (size_t i = 1; i < count && !pass->survey; i++) {
+		for (size_t i = 1; i < count; i++) {
 			if (cursors[i].time < cursors[first].time)
 				first = i;
 		}
-		take_record(pass, cursors[first].record);
+		take_record(worker, cursors[first].record);
 		if (!advance(&cursors[first]))
 			memmove(&cursors[first], &cursors[first + 1],
 				(--count - first) * sizeof(*cursors));
 	}
-	free(cursors);
-}
-
-static void run_pass(int trace_fd, int pipe, struct survey *survey)
-{
-	struct tracecmd_input *buffers[MAX_BUFFERS];
-	struct pass *pass = xcalloc(1, sizeof(*pass));
-	int count = 1;
-
-	renew_patience();
-	lseek(trace_fd, 0, SEEK_SET);
-	buffers[0] = tracecmd_open_fd(dup(trace_fd), TRACECMD_FL_LOAD_NO_PLUGINS);
-	if (!buffers[0])
-		_exit(DAT_DAMAGED);
-	for (; count <= tracecmd_buffer_instances(buffers[0]); count++) {
-		if (count == MAX_BUFFERS)
-			_exit(DAT_DAMAGED);
-		buffers[count] = tracecmd_buffer_instance_handle(buffers[0], count - 1);
-		if (!buffers[count])
-			_exit(DAT_DAMAGED);
-	}
-	pass->survey = survey;
-	pass->pipe = pipe;
-	pass->formats = tracecmd_get_tep(buffers[0]);
-	pass->swapped = tep_is_file_bigendian(pass->formats) != tep_is_bigendian();
-	pass->decoder = decoder_new((size_t)tep_get_long_size(pass->formats), pass->swapped);
-	take_records(pass, buffers, (size_t)count);
-	send_batch(pass);
-	while (count--)
-		tracecmd_close(buffers[count]);
-	decoder_free(pass->decoder);
-	free(pass);
+	send_batch(worker);
 }
 
 /* The library prints its complaints, and its crash is no news for the core dump collector. */
@@ -324,12 +309,31 @@ static void keep_quiet(void)
 
 void dat_worker_run(int trace_fd, int pipe_fd)
 {
+	struct worker *worker = xcalloc(1, sizeof(*worker));
 	struct survey survey = { 0 };
 
 	keep_quiet();
-	run_pass(trace_fd, pipe_fd, &survey);
+	renew_patience();
+	lseek(trace_fd, 0, SEEK_SET);
+
+	struct tracecmd_input *file = tracecmd_open_fd(trace_fd, TRACECMD_FL_LOAD_NO_PLUGINS);
+	if (!file)
+		_exit(DAT_DAMAGED);
+	worker->pipe = pipe_fd;
+	worker->formats = tracecmd_get_tep(file);
+	worker->swapped = tep_is_file_bigendian(worker->formats) != tep_is_bigendian();
+	worker->decoder = decoder_new((size_t)tep_get_long_size(worker->formats), worker->swapped);
+	if (tep_get_cpus(worker->formats) > CPUSET_SIZE)
+		_exit(DAT_TOO_MANY_CPUS);
+
+	worker->survey = &survey;
+	survey_buffer(worker, file);
+	for (int i = 0; i < tracecmd_buffer_instances(file); i++)
+		survey_buffer(worker, tracecmd_buffer_instance_handle(file, i));
 	send_bytes(pipe_fd, &survey, sizeof(survey));
-	run_pass(trace_fd, pipe_fd, NULL);
+
+	worker->survey = NULL;
+	send_in_time_order(worker);
 	_exit(DAT_DONE);
 }
 

@@ -96,6 +96,12 @@ static int read_line(struct text_reader *reader, const char **line, struct error
 		return gzip_error(reader->file, reader->path, error);
 	reader->place.line_number++;
 	*line = clean_line(reader);
+	if (reader->place.line_number == 1 && strchr(*line, '\r') &&
+	    (!whole || gzeof(reader->file)))
+		return error_set(
+			error, EINVAL,
+			_("%s ends its lines with carriage returns alone; convert it with tr '\\r' '\\n'"),
+			reader->path);
 	if (whole)
 		return 1;
 	if (!reader->place.outside)

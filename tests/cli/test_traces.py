@@ -257,7 +257,7 @@ class Text(TraceCase):
                 ("", "no trace"), ("Dear diary\n" * 20000, "no trace"), ("# tracer: nop\n", "no trace"),
                 (random.Random(1).randbytes(5000), "no trace"), (text.encode("utf-16"), "iconv"),
                 (gzip.compress(text.encode())[:-40], "cut short"), (text.splitlines()[0], "no time"),
-                (text.replace("77.", "77"), "trace_clock"),
+                (text.replace("77.", "77"), "trace_clock"), (text.replace("\n", "\r"), "carriage"),
                 (b"PERFILE2\x68\0\0\0", "perf script -f --ns -F +pid --show-lost-events -i trace >")]:
             with self.subTest(cause):
                 self.assertIn(cause, self.refusal(contents))
@@ -314,6 +314,18 @@ class Dat(TraceCase):
         whole = self.sleepers()
         for size in [12, 30, 1000, tracedat.PAGE, len(whole) // 2, len(whole) - tracedat.PAGE, len(whole) - 1]:
             self.assertIn("damaged, cut short", self.refusal(whole[:size]), size)
+
+    @needs_program("trace-cmd")
+    def test_version_7_and_a_chunk_that_will_not_unpack(self):
+        window = self.replay(self.make([tracedat.sleeper(0, 1000)]))
+        subprocess.run("trace-cmd convert -i made.dat -o new.dat --file-version 7 --compression any".split(),
+                       cwd=self.scratch, check=True, capture_output=True)
+        packed = (self.scratch / "new.dat").read_bytes()
+        self.assertEqual(self.replay(packed), window)
+        frames = [found.start() for found in re.finditer(rb"\x28\xb5\x2f\xfd", packed)]
+        if not frames:
+            self.skipTest("this trace-cmd does not compress with zstd")
+        self.assertIn("damaged", self.refusal(packed[:frames[-3]] + b"?" + packed[frames[-3] + 1:]))
 
     def test_damage_never_crashes(self):
         whole, chance, statuses = self.sleepers(), random.Random(5), set()

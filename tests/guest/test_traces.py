@@ -6,8 +6,8 @@ from harness import Case, needs_program
 from residency import residency
 
 TRACEFS = Path("/sys/kernel/tracing")
-EVENTS = ["power:cpu_idle", "sched:sched_switch", "sched:sched_wak*", "irq:*", "irq_vectors:local_timer*",
-          "timer:timer_start", "timer:*expire_e*", "workqueue:*"]
+EVENTS = ["power/cpu_idle", "sched/sched_switch", "sched/sched_wak*", "irq", "workqueue",
+          "irq_vectors/local_timer*", "timer/timer_start", "timer/*expire_e*"]
 
 
 def blame(window):
@@ -21,8 +21,11 @@ class Traces(Case):
     @needs_program("trace-cmd")
     def test_tracefs_and_trace_dat_agree(self):
         self.addCleanup(self.switch, "tracing_on", "1")
-        self.addCleanup(self.switch, "set_event", "")
-        self.switch("set_event", "\n".join(EVENTS))
+        self.addCleanup(self.switch, "events/enable", "0")
+        self.switch("tracing_on", "0")
+        for pattern in EVENTS:
+            for switch in TRACEFS.glob(f"events/{pattern}/enable"):
+                switch.write_text("1")
         self.switch("tracing_on", "1")
         subprocess.run(["sleep", "0.3"], check=True)
         self.switch("tracing_on", "0")

@@ -5,6 +5,7 @@ from typing import BinaryIO, NamedTuple
 
 PAGE = 4096
 MAX_DELTA = 1 << 27
+OPTION_TRACE_CLOCK = 4
 MISSED_EVENTS_STORED = 3 << 30
 COMMON = [("unsigned short common_type", "H"), ("unsigned char common_flags", "B"),
           ("unsigned char common_preempt_count", "B"), ("int common_pid", "i")]
@@ -94,8 +95,9 @@ class Writer:
             text = (f"name: {name}\nID: {IDS[name]}\nformat:\n{self.describe(COMMON)}\n"
                     f"{self.describe(fields, 8)}\nprint fmt: {printed}\n")
             parts += [system.encode() + b"\0", self.pack("I", 1), self.sized("Q", text)]
-        return b"".join([*parts, self.sized("I", SYMBOLS), self.sized("I", ""),
-                         self.sized("Q", "1 init\n"), self.pack("I", cpus), b"flyrecord\0"])
+        return b"".join([*parts, self.sized("I", SYMBOLS), self.sized("I", '0xc0002000 : "x"\n'),
+                         self.sized("Q", "1 init\n"), self.pack("I", cpus), b"options  \0",
+                         self.pack("HIH", OPTION_TRACE_CLOCK, 0, 0), b"flyrecord\0"])
 
     def word(self, kind: int, delta: int) -> bytes:
         return self.pack("I", delta << 5 | kind if self.order == "<" else kind << 27 | delta)
@@ -122,7 +124,8 @@ class Writer:
     def write(self, file: BinaryIO, cpus: list[Iterable[Record]]) -> None:
         file.write(self.header(len(cpus)))
         table = file.tell()
-        offset = (table + 16 * len(cpus)) // PAGE * PAGE + PAGE
+        file.write(bytes(16 * len(cpus)) + self.sized("Q", "[local] global\n"))
+        offset = file.tell() // PAGE * PAGE + PAGE
         for cpu, records in enumerate(cpus):
             file.seek(offset)
             file.writelines(self.pages(records))
