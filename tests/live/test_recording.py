@@ -27,6 +27,14 @@ class Recording(Case):
     def test_a_workload_that_fails(self):
         self.assertReplays(f"--workload={LOAD} chain 100 0.3; exit 7", status=7)
 
+    def test_a_gate_on_the_workload_and_its_timeline(self):
+        done = self.waketop(f"--workload={LOAD} --name gated nanosleep 200 0.5", "--record=run",
+                            "--timeline=live", "--json=out", "--budget=workload:activation_count<50",
+                            "--budget=workload:activation_count<150", status=3)
+        self.assertRegex(done.stderr, r"(?s)<50: over budget, at \d+: gated .*<150: within")
+        self.waketop("--replay=run", "--timeline=again")
+        self.assertEqual((self.scratch / "live").read_text(), (self.scratch / "again").read_text())
+
     def test_command_lines_only_when_both_runs_ask(self):
         self.start([LOAD, "--name", "x" * 15 + "hunter2", "nanosleep", 100, 60],
                    stdout=subprocess.DEVNULL)

@@ -1,0 +1,208 @@
+"""--baseline, --budget and --timeline, on made-up traces whose truth is known."""
+import json
+import shlex
+
+import test_screen
+from harness import SOURCE, WAKETOP, write_tree
+from test_traces import EXIT, TraceCase, printed, story
+
+RECORDING = SOURCE / "tests/samples/recording-1.waketop"
+
+
+def sleepers(rates, first_pid=100, seconds=5):
+    """Each task has a CPU to itself, wakes by its own timer at its rate, and runs for 100 us."""
+    idle, rows = ("<idle>", 0, 0), []
+    for cpu in range(5):
+        rows += [(us, cpu, idle, ".", "cpu_idle", f"state=1 cpu_id={cpu}") for us in (0, seconds * 10**6)]
+    for cpu, (name, rate) in enumerate(rates.items()):
+        pid = first_pid + cpu
+        task = (name, pid, pid)
+        for us in range(1000, seconds * 10**6, 10**6 // rate):
+            rows += [
+                (us, cpu, idle, ".", "cpu_idle", f"state={EXIT} cpu_id={cpu}"),
+                (us, cpu, idle, "h", "hrtimer_expire_entry", "hrtimer=beef function=hrtimer_wakeup now=1"),
+                (us, cpu, idle, "h", "sched_waking", f"comm={name} pid={pid} prio=120 target_cpu=00{cpu}"),
+                (us, cpu, idle, "h", "hrtimer_expire_exit", "hrtimer=beef"),
+                (us, cpu, idle, ".", "sched_switch", "prev_comm=swapper prev_pid=0 prev_prio=120 "
+                 f"prev_state=R ==> next_comm={name} next_pid={pid} next_prio=120"),
+                (us + 100, cpu, task, ".", "sched_switch", f"prev_comm={name} prev_pid={pid} prev_prio=120 "
+                 "prev_state=S ==> next_comm=swapper next_pid=0 next_prio=120"),
+                (us + 100, cpu, idle, ".", "cpu_idle", f"state=1 cpu_id={cpu}")]
+    return "".join(printed([(us % 10**6, *rest)]).replace(" 77.", f" {77 + us // 10**6}.")
+                   for us, *rest in sorted(rows, key=lambda row: row[0]))
+
+
+BEFORE = sleepers({"same": 50, "up": 20, "down": 100, "gone": 40})
+AFTER = sleepers({"<new>": 25, "down": 10, "up": 200, "same": 50}, first_pid=700)
+
+
+class Baseline(TraceCase):
+    def setUp(self):
+        super().setUp()
+        self.report = self.waketop(self.save(BEFORE, "before"), "-t1", "--json=-").stdout
+        self.save(AFTER, "after")
+
+    def changes(self, baseline):
+        self.save(baseline, "baseline")
+        return self.windows("--replay=after", "-t1", "--baseline=baseline")[-1]["changes"]
+
+    def assertFindsAll(self, changes):
+        self.assertEqual(
+            [(row["name"], row["verdict"], round(row["before"]), round(row["after"]))
+             for row in changes["consumers"] if row["figure"] == "caused_wakeups_per_second"],
+            [("up", "rose", 20, 200), ("down", "fell", 100, 10), ("gone", "vanished", 40, 0),
+             ("<new>", "appeared", 0, 25)])
+
+    def test_tasks_are_matched_by_name_whatever_their_pids(self):
+        changes = self.changes(self.report)
+        self.assertFindsAll(changes)
+        total = changes["totals"]["wakeups_per_second"]
+        self.assertEqual((total["verdict"], total["before"], total["after"], total["spread_after"]),
+                         ("rose", 210, 285, 0))
+        self.assertEqual(changes["before"], {"windows": 5, "seconds": 5})
+        self.assertEqual((changes["totals"]["watts"]["verdict"], changes["notes"]), (None, []))
+
+    def test_a_report_as_people_save_it(self):
+        windows = [json.loads(line) for line in self.report.splitlines()]
+        expected = self.changes(self.report)
+        for saved in ["\ufeff" + self.report.replace("\n", "\r\n\r\n"), json.dumps(windows, indent=2),
+                      "\n".join(json.dumps(window, indent="\t", sort_keys=True) for window in windows)]:
+            self.assertEqual(self.changes(saved), expected)
+
+    def test_one_window_is_too_few_to_tell_the_noise(self):
+        changes = self.changes(BEFORE)
+        self.assertEqual([note["key"] for note in changes["notes"]], ["few_windows"])
+        self.assertIn(("up", "rose"), [(row["name"], row["verdict"]) for row in changes["consumers"]])
+
+    def test_a_run_does_not_differ_from_itself(self):
+        for group in ("process", "thread", "cgroup"):
+            self.waketop(f"--replay={RECORDING}", "--json=own", f"--group={group}")
+            for baseline in ("own", RECORDING):
+                changes = self.windows(f"--replay={RECORDING}", f"--baseline={baseline}",
+                                       f"--group={group}")[-1]["changes"]
+                self.assertEqual(changes["consumers"], [])
+                self.assertIn("caused_wakeups_per_second", changes["compared"])
+                self.assertEqual({total["verdict"] for total in changes["totals"].values()}, {"steady"})
+
+    def test_every_report_shows_it(self):
+        self.save(self.report, "baseline")
+        self.waketop("--replay=after", "--baseline=baseline", "--html", "--markdown", "--text=text")
+        self.assertRegex((self.scratch / "text").read_text(), r"rose +~20\.0 +~200\b.* up\n")
+        self.assertIn("vanished", (self.scratch / "waketop.md").read_text())
+        self.assertNotIn("<new>", (self.scratch / "waketop.html").read_text())
+
+    def test_what_is_no_baseline_is_refused_in_one_line(self):
+        for contents, cause in [(self.report[:-200], "cut short"), ('{"a": 1}', "no report"), ("", "no trace"),
+                                ("<html>", "--json"), ('{"format": 2}', "newer"),
+                                (self.report.replace('"seconds":1.0', '"seconds":-1'), "seconds"),
+                                (self.report.encode("utf-16"), "UTF-16")]:
+            self.save(contents, "baseline")
+            self.assertIn(cause, self.refusal(AFTER, "--baseline=baseline"))
+        self.assertIn("No such file", self.refusal(AFTER, "--baseline=missing"))
+
+    def test_it_is_never_overwritten(self):
+        self.save(self.report, "waketop.json")
+        for option in ("--json", "--html=./waketop.json", "--record=waketop.json", "--timeline=waketop.json"):
+            self.assertIn("overwrite", self.waketop("--baseline=waketop.json", option, status=2).stderr)
+        self.assertEqual((self.scratch / "waketop.json").read_text(), self.report)
+
+
+class Budget(TraceCase):
+    def judge(self, *limits, status, trace=AFTER):
+        done = self.waketop(self.save(trace), "-t1", "--json=-", *(f"--budget={limit}" for limit in limits),
+                            status=status)
+        return json.loads(done.stdout.splitlines()[-1])["budgets"], done.stderr
+
+    def test_over_names_the_offenders(self):
+        (budget,), said = self.judge("wakeups<50", status=3)
+        self.assertEqual((budget["verdict"], budget["value"], budget["limit"]), ("over", 285, 50))
+        self.assertEqual([(row["name"], row["value"]) for row in budget["offenders"]],
+                         [("up", 200), ("same", 50), ("<new>", 25), ("down", 10)])
+        self.assertRegex(said, r"wakeups<50: over budget, at 285\S*/s: up \(~200")
+
+    def test_each_figure_on_either_side_of_its_limit(self):
+        for figure, value in [("wakeups", 285), ("wakeup_count", 285), ("cpu_percent", 2.85),
+                              ("cpu_seconds", 0.0285), ("awake_percent", 2.85 / 5),
+                              ("process:up:wakeups", 200), ("process:<new>:activations", 25),
+                              ("timer:hrtimer_wakeup:activation_count", 285), (" Process : up : WAKEUPS ", 200)]:
+            budgets, _ = self.judge(f"{figure}<{value}", f"{figure}<={value}", status=3)
+            self.assertEqual([budget["verdict"] for budget in budgets], ["over", "within"], figure)
+
+    def test_what_was_not_measured_does_not_pass(self):
+        for limit, cause in [("watts<6", "no power meter"), ("workload:wakeups<5", "no workload")]:
+            (budget,), said = self.judge(limit, status=1)
+            self.assertEqual((budget["verdict"], budget["value"]), ("unmeasured", None))
+            self.assertIn(cause, said)
+        lossy = AFTER.replace("\n", "\nCPU:0 [LOST 5000 EVENTS]\n", 1)
+        self.assertIn("lost events", self.judge("wakeups<300", status=1, trace=lossy)[1])
+        self.judge("watts<6", "wakeups<1", status=3)
+
+    def test_a_name_that_never_ran_is_pointed_out(self):
+        self.assertIn("nothing of that name", self.judge("process:typo:wakeups<1", status=0)[1])
+
+    def test_watts_and_a_failing_workload(self):
+        root = write_tree(self.scratch / "root", {
+            f"sys/class/power_supply/BAT0/{name}": value for name, value in
+            dict(type="Battery", status="Discharging", power_now=7000000, energy_now=40000000).items()})
+        for options, status in [(["--budget=watts<8W"], 0), (["--budget=watts<6"], 3),
+                                (["--budget=watts<6", "-w", "exit 9"], 9)]:
+            done = self.waketop(f"--sysroot={root}", "--state-dir=state", *options, status=status)
+            self.assertIn("7.00 W", done.stderr)
+
+    def test_wrong_expressions_name_the_cure(self):
+        for limit, cure in [("wakeups", "quote"), ("wakeups>5", "upper limit"), ("bananas<5", "cpu_percent"),
+                            ("wakeups<5,5", "one number"), ("wakeups<nan", "one number"), ("watts<6mW", "one number"),
+                            ("wakeups<0", "<=0"), ("firefox:wakeups<5", "process:firefox")]:
+            self.assertIn(cure, self.waketop(f"--budget={limit}", status=2).stderr)
+        self.assertIn("trace", self.waketop("--budget=workload:wakeups<5", "--source=counters", status=2).stderr)
+
+
+class Timeline(TraceCase):
+    def entries(self, trace):
+        entries = json.loads(self.waketop(self.save(trace), "--timeline=-").stdout)["traceEvents"]
+        cpus = {entry["pid"]: entry["args"]["name"] for entry in entries if entry["name"] == "process_name"}
+        return [{**entry, "cpu": cpus[entry["pid"]]} for entry in entries if entry["ph"] != "M"]
+
+    def test_states_tasks_frequency_and_arrows(self):
+        entries = self.entries(printed(story('pl"ay\\er')))
+        slices = [entry for entry in entries if entry["ph"] == "X"]
+        self.assertEqual(
+            sorted((entry["cpu"], entry["ts"], entry["dur"], entry["name"]) for entry in slices),
+            [("CPU 0", 0, 4000, "state2"), ("CPU 0", 4010, 10, "arch timer"),
+             ("CPU 0", 4020, 20, "hrtimer_wakeup"), ("CPU 0", 4040, 10, "arch timer"),
+             ("CPU 0", 4100, 1000, 'pl"ay\\er'), ("CPU 0", 6000, 4000, "state2"),
+             ("CPU 1", 2000, 3000, "state1"), ("CPU 1", 5050, 3000, "mixer")])
+        self.assertEqual([(entry["cpu"], entry["ts"], entry["args"]) for entry in entries if entry["ph"] == "C"],
+                         [("CPU 0", 500, {"kHz": 800000})])
+        arrows = {}
+        for end in (entry for entry in entries if entry["ph"] in "sf"):
+            (around,) = [entry["name"] for entry in slices
+                         if entry["tid"] == end["tid"] and 0 < end["ts"] - entry["ts"] < entry["dur"]]
+            arrows.setdefault(end["id"], {})[end["ph"]] = around
+        self.assertEqual(list(arrows.values()), [{"s": "hrtimer_wakeup", "f": 'pl"ay\\er'},
+                                                 {"s": 'pl"ay\\er', "f": "mixer"}])
+
+    def test_lost_events_leave_a_gap(self):
+        lines = printed(story()).splitlines(keepends=True)
+        entries = self.entries("".join([*lines[:3], "CPU:0 [LOST 9 EVENTS]\n", *lines[3:]]))
+        self.assertEqual([(entry["ph"], entry["ts"], entry.get("dur")) for entry in entries
+                          if entry["cpu"] == "CPU 0" and entry["ph"] in "Xi"][:2], [("X", 0, 500), ("i", 500, None)])
+
+    def test_a_recording_names_its_states(self):
+        self.waketop(f"--replay={RECORDING}", "--timeline")
+        entries = json.loads((self.scratch / "waketop-timeline.json").read_text())["traceEvents"]
+        self.assertIn("C3", {entry["name"] for entry in entries if entry.get("cat") == "idle"})
+
+    def test_refusals(self):
+        self.assertIn("single events", self.waketop("--timeline", "--source=counters", status=2).stderr)
+        self.assertIn("standard output", self.waketop("--timeline=-", "--text", status=2).stderr)
+        self.assertIn("Cannot write", self.refusal(AFTER, "--timeline=missing/file"))
+
+
+class ChangesTab(test_screen.Screen):
+    def test_it_follows_the_replay(self):
+        write_tree(self.scratch, {"before": BEFORE, "after": AFTER})
+        self.open_pane(f"exec {shlex.quote(WAKETOP)} --replay=after --baseline=before -t1")
+        self.see("Changes")
+        self.press("Tab", see=r"(?s)1 window, 1.*rose +~20\.0 +~200\b.* up")
+        self.press("-l", "}", see="5 windows")
