@@ -26,6 +26,22 @@ static void move_findings(struct page *from, struct page *to)
 	}
 }
 
+/* The screen leaves a toggled row where it is. A report is cut, so what needs doing must lead. */
+static void put_bad_settings_first(struct table *table)
+{
+	struct row *rows = ARENA_NEW(table->arena, struct row, table->row_count);
+	size_t count = 0;
+
+	for (int bad = 1; bad >= 0; bad--) {
+		for (size_t i = 0; i < table->row_count; i++) {
+			if ((table->rows[i].cells[0].tone == TONE_BAD) == bad)
+				rows[count++] = table->rows[i];
+		}
+	}
+	for (size_t i = 0; i < count; i++)
+		table->rows[i] = rows[i];
+}
+
 struct outline build_outline(const struct view *view)
 {
 	struct outline outline = { .summary = view_summary(view) };
@@ -34,6 +50,10 @@ struct outline build_outline(const struct view *view)
 		if (!view_page_applies(view->result, i))
 			continue;
 		struct page *page = view_page(view, i);
+		struct table *settings = page_find_table(page, "tunables");
+
+		if (settings)
+			put_bad_settings_first(settings);
 		move_findings(page, outline.summary);
 		*ARENA_PUSH(view->arena, outline.pages, outline.page_count) = page;
 	}
@@ -55,6 +75,15 @@ static unsigned deepest_level_that_fits(const struct table *table, size_t row_li
 	return UINT_MAX;
 }
 
+static bool shows_anything(const struct excerpt *excerpt, size_t column)
+{
+	for (size_t i = 0; i < excerpt->row_count; i++) {
+		if (!cell_is_empty(&excerpt->rows[i]->cells[column]))
+			return true;
+	}
+	return false;
+}
+
 struct excerpt take_excerpt(const struct table *table, size_t row_limit)
 {
 	struct arena *arena = table->arena;
@@ -62,15 +91,15 @@ struct excerpt take_excerpt(const struct table *table, size_t row_limit)
 
 	if (table->style == TABLE_PROSE || table->style == TABLE_FACTS)
 		row_limit = table->row_count;
-	for (size_t i = 0; i < table->column_count; i++) {
-		if (!table_column_is_empty(table, i))
-			*ARENA_PUSH(arena, excerpt.columns, excerpt.column_count) = i;
-	}
 
 	const unsigned deepest = deepest_level_that_fits(table, row_limit);
 	for (size_t i = 0; i < table->row_count && excerpt.row_count < row_limit; i++) {
 		if (table->rows[i].depth <= deepest)
 			*ARENA_PUSH(arena, excerpt.rows, excerpt.row_count) = &table->rows[i];
+	}
+	for (size_t i = 0; i < table->column_count; i++) {
+		if (shows_anything(&excerpt, i))
+			*ARENA_PUSH(arena, excerpt.columns, excerpt.column_count) = i;
 	}
 
 	const size_t omitted = table->row_count - excerpt.row_count;

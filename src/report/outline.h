@@ -20,7 +20,7 @@ struct outline build_outline(const struct view *view);
 /* The part of a table that is drawn. */
 struct excerpt {
 	const struct table *table;
-	size_t *columns; /* the indexes of those that are not empty */
+	size_t *columns; /* the indexes of those with something in these rows */
 	size_t column_count;
 	const struct row **rows;
 	size_t row_count;

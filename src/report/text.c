@@ -12,7 +12,7 @@
 #include "view/format.h"
 
 #define PROSE_WIDTH 78
-#define NAME_WIDTH 48 /* the most that a column takes if another follows it */
+#define NAME_WIDTH 80 /* the most that a column takes if another follows it */
 #define GAP 2
 #define ELLIPSIS "..."
 

@@ -36,15 +36,18 @@ const char *grouping_title(enum grouping grouping)
 
 const char *consumer_title(struct arena *arena, const struct consumer *consumer)
 {
+	const bool blank = !consumer->name || !consumer->name[strspn(consumer->name, " ")];
+	const char *name = blank ? _("[no name]") : consumer->name;
+
 	if (consumer->kind == CONSUMER_UNKNOWN)
 		return _("no traced cause");
 	if (consumer->kind == CONSUMER_IRQ && consumer->irq >= 0)
-		return arena_printf(arena, _("%s (IRQ %d)"), consumer->name, consumer->irq);
+		return arena_printf(arena, _("%s (IRQ %d)"), name, consumer->irq);
 	if (consumer->kind == CONSUMER_PROCESS && !consumer->tid && !consumer->pid &&
 	    consumer->tasks > 1)
 		return arena_printf(arena, P_("%s (%u task)", "%s (%u tasks)", consumer->tasks),
-				    consumer->name, consumer->tasks);
-	return consumer->name;
+				    name, consumer->tasks);
+	return name;
 }
 
 const char *consumer_kind_title(const struct consumer *consumer)

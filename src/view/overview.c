@@ -133,7 +133,11 @@ void build_overview_page(const struct view *view, struct page *page)
 			ROW_OPENS_DETAIL;
 	sort_by_blame(table);
 	if (!groups.count)
-		table_set_note(table, _("No activity was seen in this window."));
+		table_set_note(
+			table,
+			view->result->source == SOURCE_COUNTERS
+				? _("No counter moved in this window. A captured tree stands still, so it has no rates.")
+				: _("No activity was seen in this window."));
 }
 
 static void add_facts(struct page *page, const struct consumer *consumer, double seconds)
@@ -154,6 +158,8 @@ static void add_facts(struct page *page, const struct consumer *consumer, double
 	table_add_fact(table, "cpu_seconds", _("CPU"), UNIT_LOAD,
 		       figure_per(consumer->cpu_seconds, seconds));
 	table_add_fact(table, "watts", _("Power"), UNIT_WATTS, consumer->watts);
+	table_add_fact(table, "dirtied_inodes", _("Dirty/s"), UNIT_RATE,
+		       figure_per(consumer->dirtied_inodes, seconds));
 	table_add_fact(table, "period_seconds", _("Usual period"), UNIT_SECONDS,
 		       consumer->period_seconds);
 }

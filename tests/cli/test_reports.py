@@ -114,6 +114,14 @@ class Page(ReportCase):
             text, ground = (sum(map(int, re.findall(r"\d+", colour))) for colour in colours)
             self.assertGreater(text - ground if is_dark else ground - text, 500)
 
+    def test_no_headline_figure_stretches_alone_on_its_row(self):
+        for width in 400, 700, 1280:
+            self.show(width=width)
+            for _ in range(5):
+                self.browser.each(".tiles", "e.append(e.firstElementChild.cloneNode(true))")
+                widths = self.browser.each(".tiles > div", "e.offsetWidth")
+                self.assertLessEqual(max(widths) - min(widths), 1, (width, widths))
+
     def test_256_cpus_fit_a_narrow_window(self):
         self.show(cpus=256, width=400)
         self.assertEqual(len(self.browser.each("[data-key=residency_chart] g")), 256)
@@ -127,6 +135,10 @@ class Text(ReportCase):
             self.assertIn(name, text)
         self.assertNotRegex(text, r"[\x00-\x09\x0b-\x1f]| \n")
         self.assertRegex(text, r"\n +260\.0 +160\.0 +200\.0 +31\.5 ms/s .* 812  player\n")
+
+    def test_a_blank_name_is_said_to_be(self):
+        for name in "", "  ":
+            self.assertIn("812  [no name]\n", self.sample("text", name=name))
 
     def test_an_ascii_locale_gets_ascii(self):
         text = self.sample("text", LC_ALL="C")
@@ -230,6 +242,29 @@ class Files(Case):
 
     def reports(self):
         return sorted(path.name for path in self.scratch.iterdir() if path.is_file())
+
+    def test_a_captured_tree_is_not_passed_off_as_a_quiet_machine(self):
+        self.assertIn("captured tree", self.waketop().stdout)
+
+    def test_a_cut_table_keeps_its_bad_settings_and_their_names(self):
+        write_tree(self.scratch / "root/sys/bus/usb/devices", {
+            f"1-{port}/{name}": value for port in range(10, 70) for name, value in {
+                "idVendor": "1234", "idProduct": "5678",
+                "product": f"Receiver for a mouse, model {port}",
+                "bDeviceClass": "08", "power/control": "auto" if port < 67 else "on"}.items()})
+        for option in "--text", "--markdown=-":
+            rows = re.findall(r"(?m)^[ |]+(Good|Bad) .*model (\d+)", self.waketop(option).stdout)
+            self.assertEqual(rows[:4], [("Bad", "67"), ("Bad", "68"), ("Bad", "69"), ("Good", "10")])
+            self.assertEqual(len(rows), 40)
+
+    def test_a_cut_table_has_no_column_without_figures(self):
+        cpu = self.scratch / "root/sys/devices/system/cpu"
+        write_tree(cpu, {"online": "0-63", "possible": "0-63", "present": "0-63", **{
+            f"cpu{number}/{name}": value for number in range(64) for name, value in {
+                "topology/core_id": number, "topology/physical_package_id": 0,
+                "cpufreq/cpuinfo_min_freq": 400000}.items()}})
+        self.assertIn("Lowest", self.waketop("--html=-").stdout)
+        self.assertNotIn("Lowest", self.waketop().stdout)
 
     def test_each_format_has_its_default_file(self):
         self.waketop("--html", "--json", "--markdown")

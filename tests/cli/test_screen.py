@@ -160,6 +160,7 @@ class Drawing(Screen):
         text = self.show(env="LC_ALL=C", size=(132, 40))
         self.assertRegex(text, r"260\.0 \|+ .*player")
         self.assertIn(" us/s", text)
+        self.assertIn("Caused/s- ", text)
         self.assertIn("????????", text)  # four wide characters
         for page in (text, self.press("2", see="C10"), self.press("?", see="Keys")):
             self.assertTrue(page.isascii(), page)
