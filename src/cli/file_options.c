@@ -3,8 +3,8 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "sys/output_file.h"
 #include "util/i18n.h"
 
 static bool is_stdout(const char *path)
@@ -14,14 +14,10 @@ static bool is_stdout(const char *path)
 
 static bool is_same_file(const char *first, const char *second)
 {
-	struct stat a;
-	struct stat b;
-
 	if (!first || !second)
 		return false;
 	return strcmp(first, second) == 0 ||
-	       (stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
-		a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+	       (!is_stdout(first) && !is_stdout(second) && output_file_is_same(first, second));
 }
 
 static int check_output(const struct options *options, const char *path, struct error *error)

@@ -31,6 +31,9 @@ struct destination {
 
 static int fail(struct error *error, int code, const char *path)
 {
+	if (code == ECANCELED)
+		return error_set(error, code, _("Gave up on the report to '%s': nobody reads it."),
+				 path ? path : "-");
 	if (!path)
 		return error_set(error, code, _("Cannot write the report to standard output: %s."),
 				 strerror(code));

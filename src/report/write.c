@@ -3,26 +3,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
-static int write_all(int fd, const char *bytes, size_t size)
-{
-	while (size > 0) {
-		const ssize_t count = write(fd, bytes, size);
-
-		if (count >= 0) {
-			bytes += count;
-			size -= (size_t)count;
-		} else if (errno == EAGAIN) {
-			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
-		} else if (errno != EINTR) {
-			return -errno;
-		}
-	}
-	return 0;
-}
+#include "sys/output_file.h"
 
 int write_to_stream(int fd, const char *bytes, size_t size)
 {
@@ -32,7 +16,7 @@ int write_to_stream(int fd, const char *bytes, size_t size)
 	sigemptyset(&pipe_signal);
 	sigaddset(&pipe_signal, SIGPIPE);
 	sigprocmask(SIG_BLOCK, &pipe_signal, &before);
-	const int status = write_all(fd, bytes, size);
+	const int status = output_file_write(fd, bytes, size);
 	if (status == -EPIPE)
 		sigtimedwait(&pipe_signal, NULL, &(struct timespec){ 0 });
 	sigprocmask(SIG_SETMASK, &before, NULL);
@@ -47,7 +31,7 @@ int write_to_file(int fd, off_t offset, const char *bytes, size_t size)
 	if (lseek(fd, offset, SEEK_SET) < 0)
 		return -errno;
 
-	const int status = write_all(fd, bytes, size);
+	const int status = output_file_write(fd, bytes, size);
 	/* Half a window is worse than none. */
 	if (ftruncate(fd, status == 0 ? offset + (off_t)size : offset) != 0 && status == 0)
 		return -errno;

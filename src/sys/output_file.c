@@ -4,13 +4,20 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/alloc.h"
 
 #define FOR_WRITING (O_WRONLY | O_CLOEXEC | O_NOCTTY)
+#define READER_LOOK_MS 50
+/* How long a reader may stand still once we have been told to stop. */
+#define READER_PATIENCE_MS 1000
 
 /* Anyone can plant a link in a shared directory, to have root overwrite what it points to. */
 static bool is_trusted_link(const char *path)
@@ -27,14 +34,90 @@ static bool is_trusted_link(const char *path)
 	return trusted;
 }
 
+/* The main loop blocks these, so they do not interrupt a wait by themselves. */
+static bool is_told_to_stop(void)
+{
+	sigset_t pending;
+
+	sigpending(&pending);
+	return sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) ||
+	       sigismember(&pending, SIGHUP) || sigismember(&pending, SIGQUIT);
+}
+
+static int open_existing(const char *path, mode_t mode)
+{
+	struct stat file;
+	const bool fifo = stat(path, &file) == 0 && S_ISFIFO(file.st_mode);
+	const int flags = FOR_WRITING | (is_trusted_link(path) ? O_CREAT : O_NOFOLLOW) |
+			  (fifo ? O_NONBLOCK : 0);
+
+	for (;;) {
+		const int fd = open(path, flags, mode);
+
+		if (fd >= 0 || !fifo || errno != ENXIO)
+			return fd < 0 ? -errno : fd;
+		if (is_told_to_stop())
+			return -ECANCELED;
+		poll(NULL, 0, READER_LOOK_MS);
+	}
+}
+
 int output_file_open(const char *path, mode_t mode, bool *created)
 {
-	int fd = open(path, FOR_WRITING | O_CREAT | O_EXCL, mode);
+	const int fd = open(path, FOR_WRITING | O_CREAT | O_EXCL, mode);
 
 	*created = fd >= 0;
-	if (fd < 0 && errno == EEXIST)
-		fd = open(path, FOR_WRITING | (is_trusted_link(path) ? O_CREAT : O_NOFOLLOW), mode);
-	if (fd < 0)
-		return -errno;
-	return fd;
+	if (fd >= 0)
+		return fd;
+	return errno == EEXIST ? open_existing(path, mode) : -errno;
+}
+
+int output_file_write(int fd, const void *bytes, size_t size)
+{
+	struct stat file;
+	const bool regular = fstat(fd, &file) == 0 && S_ISREG(file.st_mode);
+	struct pollfd room = { .fd = fd, .events = POLLOUT };
+
+	for (size_t done = 0; done < size;) {
+		if (!regular && poll(&room, 1, READER_PATIENCE_MS) == 0) {
+			if (is_told_to_stop())
+				return -ECANCELED;
+			continue;
+		}
+		/* A pipe with room takes PIPE_BUF bytes without blocking. */
+		const size_t piece = regular || size - done < PIPE_BUF ? size - done : PIPE_BUF;
+		const ssize_t count = write(fd, (const char *)bytes + done, piece);
+
+		if (count >= 0)
+			done += (size_t)count;
+		else if (errno != EAGAIN && errno != EINTR)
+			return -errno;
+	}
+	return 0;
+}
+
+/* Returns its name within the folder, or NULL if there is no such folder. */
+static const char *stat_folder(const char *path, struct stat *folder)
+{
+	const char *slash = strrchr(path, '/');
+	const char *name = slash ? slash + 1 : path;
+	char *dot = xasprintf("%.*s.", (int)(name - path), path);
+	const int status = stat(dot, folder);
+
+	free(dot);
+	return status == 0 ? name : NULL;
+}
+
+bool output_file_is_same(const char *first, const char *second)
+{
+	struct stat a;
+	struct stat b;
+
+	if (stat(first, &a) == 0 && stat(second, &b) == 0)
+		return S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+
+	const char *first_name = stat_folder(first, &a);
+	const char *second_name = stat_folder(second, &b);
+	return first_name && second_name && strcmp(first_name, second_name) == 0 &&
+	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }

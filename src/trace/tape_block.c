@@ -11,6 +11,7 @@
 #include <zstd.h>
 #endif
 
+#include "sys/output_file.h"
 #include "util/alloc.h"
 
 /* As in PNG, the odd bytes show a file that was passed on as text. */
@@ -125,25 +126,13 @@ void block_writer_free(struct block_writer *writer)
 	free(writer);
 }
 
-static int write_fully(int fd, const void *bytes, size_t size)
-{
-	for (size_t done = 0; done < size;) {
-		const ssize_t written = write(fd, (const char *)bytes + done, size - done);
-
-		if (written < 0)
-			return -errno;
-		done += (size_t)written;
-	}
-	return 0;
-}
-
 static int write_file_header(struct block_writer *writer)
 {
 	struct file_header header = { .version = htole32(TAPE_VERSION) };
 
 	memcpy(header.magic, MAGIC, MAGIC_SIZE);
 	writer->has_header = true;
-	return write_fully(writer->fd, &header, sizeof(header));
+	return output_file_write(writer->fd, &header, sizeof(header));
 }
 
 int block_write(struct block_writer *writer, const unsigned char *bytes, size_t size)
@@ -168,8 +157,8 @@ int block_write(struct block_writer *writer, const unsigned char *bytes, size_t 
 
 	int status = writer->has_header ? 0 : write_file_header(writer);
 	if (status == 0)
-		status = write_fully(writer->fd, &header, sizeof(header));
-	return status < 0 ? status : write_fully(writer->fd, bytes, size);
+		status = output_file_write(writer->fd, &header, sizeof(header));
+	return status < 0 ? status : output_file_write(writer->fd, bytes, size);
 }
 
 struct block_reader *block_reader_new(int fd)

@@ -4,10 +4,13 @@ import json
 import os
 import random
 import re
+import select
+import signal
 import subprocess
+from pathlib import Path
 
 from browser import Browser
-from harness import BUILD, SOURCE, Case, needs_program, write_tree
+from harness import BUILD, SOURCE, Case, needs_program, wait_until, write_tree
 
 # The names in tests/support/sample_result.h, as people should see them.
 SHOWN_NAMES = ['<b>a&"b,c;', r"\x1b[31mred\x1b]0;x\x07", r"two\x0alines|`*_", "bad\ufffd\ufffd",
@@ -299,6 +302,41 @@ class Files(Case):
             self.assertRegex(page, r"^out-\d{8}-\d{6}(_\d{3})?\.html$")
         lines = (self.scratch / log).read_text().splitlines()
         self.assertEqual([json.loads(line)["format"] for line in lines], [1, 1, 1])
+
+    def test_one_new_file_under_two_names_is_refused(self):
+        for other in "--html=./out", f"--record={self.scratch}/out", "--markdown=root/../out":
+            self.assertIn("own", self.waketop("--json=out", other, status=2).stderr)
+        self.waketop("--json=out", "--html=root/out")
+
+    def test_a_fifo_gets_the_report_when_its_reader_comes(self):
+        os.mkfifo(self.scratch / "fifo")
+        waketop = self.start(self.command("--quiet", "--json=fifo"))
+        self.assertEqual(json.loads((self.scratch / "fifo").read_text())["format"], 1)
+        self.assertEqual(waketop.wait(), 0)
+
+    def test_ctrl_c_ends_the_wait_for_a_fifos_reader(self):
+        os.mkfifo(self.scratch / "fifo")
+        for option in "--json=fifo", "--record=fifo":
+            waketop = self.start(self.command(option), stderr=subprocess.PIPE)
+            status = Path(f"/proc/{waketop.pid}/status")
+            wait_until(lambda: re.search(r"SigBlk:\t0*[^0\n]", status.read_text()), "its start")
+            waketop.send_signal(signal.SIGINT)
+            self.assertEqual(waketop.wait(30), 1)
+            self.assertIn(b"fifo", waketop.stderr.read())
+
+    def test_a_signal_gives_up_on_a_reader_that_stands_still(self):
+        reader, writer = os.pipe()
+        self.addCleanup(os.close, reader)
+        self.addCleanup(os.close, writer)
+        while select.select([], [writer], [], 0)[1]:
+            os.write(writer, bytes(select.PIPE_BUF))
+        waketop = self.start(self.command("--html=out.html", "--json=-"), stdout=writer,
+                             stderr=subprocess.PIPE)
+        page = self.scratch / "out.html"
+        wait_until(lambda: page.exists() and page.stat().st_size, "the window's end")
+        waketop.terminate()
+        self.assertEqual(waketop.wait(30), 1)
+        self.assertIn(b"nobody reads", waketop.stderr.read())
 
     def test_a_full_disk_is_an_error(self):
         self.assertIn("/dev/full", self.waketop("--json=/dev/full", status=1).stderr)
