@@ -57,6 +57,15 @@ bool page_applies(const struct result *result, size_t index)
 	return result && index < COUNT_OF(titles);
 }
 
+static size_t real_index(const char *key)
+{
+	size_t index = 0;
+
+	while (strcmp(view_page_key(index), key) != 0)
+		index++;
+	return index;
+}
+
 static void add_findings(struct page *page, size_t count)
 {
 	static const struct column columns[] = { { .key = "title", .title = "Finding" },
@@ -103,7 +112,7 @@ static void add_settings(struct page *page, unsigned tuned)
 struct page *sample_page(const struct view *view, size_t index)
 {
 	if (index == IDLE || index == FREQUENCY)
-		return real_page(view, index);
+		return real_page(view, real_index(index == IDLE ? "idle" : "frequency"));
 
 	struct page *page = ARENA_NEW(view->arena, struct page, 1);
 	*page = (struct page){ .arena = view->arena, .key = "sample", .title = titles[index] };
