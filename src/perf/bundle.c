@@ -255,6 +255,9 @@ void bundle_follow(struct bundle *bundle, const struct cpuset *online, const str
 {
 	const size_t count = bundle->channel_count;
 	struct cpuset open = { 0 };
+	/* After a resume all are stale, and the last close of the tracepoints would take seconds.
+	 */
+	struct channel *holder = NULL;
 
 	bundle->channel_count = 0;
 	for (size_t i = 0; i < count; i++) {
@@ -266,7 +269,10 @@ void bundle_follow(struct bundle *bundle, const struct cpuset *online, const str
 			cpuset_add(&open, cpu);
 		} else {
 			lane_mark_gap(&channel->lane, &bundle->sink);
-			channel_free(channel);
+			if (!holder && !channel->lane.side)
+				holder = channel;
+			else
+				channel_free(channel);
 		}
 	}
 
@@ -279,6 +285,8 @@ void bundle_follow(struct bundle *bundle, const struct cpuset *online, const str
 			bundle->health.deaf_reason = -status;
 		}
 	}
+	if (holder)
+		channel_free(holder);
 	list_lanes(bundle);
 }
 

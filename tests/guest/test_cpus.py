@@ -90,6 +90,16 @@ class Cpus(Case):
         read_until(lambda cpus: 1 in cpus and cpus[1]["unknown_seconds"] == 0
                    and cpus[1]["wakeups"] > 20)
 
+    def test_cpus_that_all_come_back_at_once_are_traced_again(self):
+        """As after a resume. Stopped, waketop hears of both CPUs together."""
+        events = "".join(f"echo online >{CPU1.parent}/cpu{cpu}/uevent; " for cpu in (0, 1))
+        window = self.window("--workload", f"kill -STOP $PPID; {events}kill -CONT $PPID; sleep 1; "
+                             f"{LOAD} --name ticker --cpu 1 nanosleep 50 1 >count")
+        count = int((self.scratch / "count").read_text())
+        (ticker,) = [row for row in window["consumers"] if row["name"] == "ticker"]
+        self.assertNear(ticker["activations"], count, 0.15)
+        self.assertGreater(min(cpu["unknown_seconds"] for cpu in window["cpus"]), 0)
+
     def test_cpus_offline_within_a_window_are_unknown(self):
         self.change(CPU1 / "online", 1)
         window = self.window("--workload", f"echo 0 >{CPU1}/online; sleep 1; "
