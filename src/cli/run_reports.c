@@ -78,7 +78,7 @@ static int wait_for_workload(struct run *run, struct error *error)
 			run->stopped = true;
 			deadline = clock_now() + WORKLOAD_GRACE_NS;
 			if (!run->loop->stopped_from_terminal)
-				kill(pid, run->loop->stop_signal);
+				workload_signal(pid, run->loop->stop_signal);
 		}
 	}
 	return status;

@@ -21,6 +21,9 @@ struct workload {
 /* Returns its pid, or a negative errno value. */
 pid_t workload_start(const struct workload *workload, struct error *error);
 
+/* Its descendants get the signal too: the shell would die and leave them running. */
+void workload_signal(pid_t pid, int number);
+
 /* Whether it has ended; then *status is what a shell would give. */
 bool workload_reap(pid_t pid, int *status);
 

@@ -74,6 +74,14 @@ class Usage(Case):
         self.assertEqual(json.load(waketop.stdout)["workload_status"], 143)
         self.assertEqual(waketop.wait(), 143)
 
+    def test_a_signal_reaches_what_the_workloads_shell_started(self):
+        command = "sh -c 'touch on; exec sleep 60' | cat; true"
+        waketop = self.start(self.command(COUNTERS, "-w", command), stdout=subprocess.PIPE)
+        wait_until((self.scratch / "on").exists, "the workload")
+        waketop.send_signal(signal.SIGTERM)
+        # The pipe stays open for as long as any of them lives.
+        self.assertIn(b"Overview", waketop.communicate(timeout=30)[0])
+
     def test_progress_on_a_terminal_and_ctrl_c_writes_what_was_measured(self):
         pid, terminal = pty.fork()
         if pid == 0:
