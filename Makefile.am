@@ -32,6 +32,8 @@ include src/measure/Makemodule.am
 include src/view/Makemodule.am
 include src/tui/Makemodule.am
 include src/report/Makemodule.am
+include src/report/csv/Makemodule.am
+include src/report/prometheus/Makemodule.am
 include src/report/html/Makemodule.am
 include src/cli/Makemodule.am
 include tests/Makemodule.am

@@ -11,10 +11,10 @@ static const char *spell(struct arena *arena, const struct option_spec *spec)
 	const char *letter = spec->letter ? arena_printf(arena, "-%c,", spec->letter) : "   ";
 	const char *value = "";
 
-	if (spec->takes == VALUE_REQUIRED)
-		value = arena_printf(arena, "=%s", _(spec->value_name));
-	else if (spec->takes == VALUE_OPTIONAL)
+	if (spec->takes == VALUE_OPTIONAL)
 		value = arena_printf(arena, "[=%s]", _(spec->value_name));
+	else if (spec->takes != VALUE_NONE)
+		value = arena_printf(arena, "=%s", _(spec->value_name));
 	return arena_printf(arena, "  %s --%s%s", letter, spec->name, value);
 }
 

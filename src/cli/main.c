@@ -26,8 +26,9 @@ static void set_up_locale(void)
 static int measure(struct options *options, struct error *error)
 {
 	const bool has_output = options_want_reports(options) || options->timeline;
-	const bool on_screen = !has_output && !options->workload && !options->limit_count &&
-			       isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+	const bool on_screen = !has_output && !options->no_screen && !options->workload &&
+			       !options->limit_count && isatty(STDIN_FILENO) &&
+			       isatty(STDOUT_FILENO);
 	struct loop loop;
 
 	if (!on_screen && !has_output)
@@ -88,6 +89,17 @@ static int run_command(struct options *options, struct error *error)
 	return measure_and_review(options, error);
 }
 
+static int run_and_tell(struct options *options)
+{
+	struct error error = { "" };
+	const int status = run_command(options, &error);
+
+	if (status >= 0)
+		return status;
+	say("%s", error.message);
+	return STATUS_FAILED;
+}
+
 int main(int argc, char **argv)
 {
 	struct options options;
@@ -101,9 +113,12 @@ int main(int argc, char **argv)
 	}
 
 	recover_from_calibration(&options);
-	const int status = run_command(&options, &error);
-	if (status >= 0)
+	const int status = run_and_tell(&options);
+	if (status != STATUS_DONE || !options.also_tune) {
+		if (options.also_tune)
+			say(_("nothing was tuned"));
 		return status;
-	say("%s", error.message);
-	return STATUS_FAILED;
+	}
+	options.command = COMMAND_AUTO_TUNE;
+	return run_and_tell(&options);
 }

@@ -66,7 +66,8 @@ SIMPLE_SETTER(set_sysroot, session.sysroot = value)
 SIMPLE_SETTER(set_extech, session.instruments.meters.extech = value ? value : "/dev/ttyUSB0")
 SIMPLE_SETTER(set_state_dir, session.instruments.state_directory = value)
 SIMPLE_SETTER(set_config, tuning.config = value)
-COMMAND_SETTER(set_auto_tune, COMMAND_AUTO_TUNE)
+SIMPLE_SETTER(set_auto_tune, also_tune = true)
+SIMPLE_SETTER(set_no_screen, no_screen = true)
 COMMAND_SETTER(set_auto_tune_dump, COMMAND_AUTO_TUNE_DUMP)
 COMMAND_SETTER(set_undo, COMMAND_UNDO)
 COMMAND_SETTER(set_calibrate, COMMAND_CALIBRATE)
@@ -74,12 +75,14 @@ COMMAND_SETTER(set_reset_model, COMMAND_RESET_MODEL)
 REPORT_SETTER(set_html, REPORT_HTML)
 REPORT_SETTER(set_markdown, REPORT_MARKDOWN)
 REPORT_SETTER(set_json, REPORT_JSON)
+REPORT_SETTER(set_csv, REPORT_CSV)
+REPORT_SETTER(set_prometheus, REPORT_PROMETHEUS)
 REPORT_SETTER(set_text, REPORT_TEXT)
 /* clang-format on */
 
 SETTER(set_time)
 {
-	return parse_seconds("--time", value, &options->seconds, error);
+	return value ? parse_seconds("--time", value, &options->seconds, error) : 0;
 }
 
 SETTER(set_sample)
@@ -90,7 +93,20 @@ SETTER(set_sample)
 
 SETTER(set_iteration)
 {
-	return parse_count("--iteration", value, &options->iterations, error);
+	return parse_count("--iteration", value ? value : "1", &options->iterations, error);
+}
+
+SETTER(set_once)
+{
+	options->no_screen = true;
+	options->iterations = 1;
+	return 0;
+}
+
+SETTER(set_nothing)
+{
+	(void)options;
+	return 0;
 }
 
 SETTER(set_exclude)
@@ -159,11 +175,11 @@ SETTER(set_source)
 /* clang-format off */
 static const struct option_spec specs[] = {
 	{ .help = N_("Measuring") },
-	{ "time", 't', VALUE_REQUIRED, N_("SECONDS"), set_time,
+	{ "time", 't', VALUE_USUAL, N_("SECONDS"), set_time,
 	  N_("the length of a window: 20 for reports, 2 on screen") },
-	{ "iteration", 'i', VALUE_REQUIRED, N_("N"), set_iteration,
+	{ "iteration", 'i', VALUE_USUAL, N_("N"), set_iteration,
 	  N_("measure N windows, with no gap between them") },
-	{ "workload", 'w', VALUE_REQUIRED, N_("COMMAND"), set_workload,
+	{ "workload", 'w', VALUE_USUAL, N_("COMMAND"), set_workload,
 	  N_("run COMMAND in a shell; the window is its lifetime") },
 	{ "source", 0, VALUE_REQUIRED, N_("SOURCE"), set_source,
 	  N_("perf (tracing), or counters (needs no root)") },
@@ -175,7 +191,7 @@ static const struct option_spec specs[] = {
 	  N_("learn this machine's power model; dims the screen") },
 	{ "reset-model", 0, VALUE_NONE, NULL, set_reset_model,
 	  N_("forget the power model") },
-	{ "sample", 's', VALUE_OPTIONAL, N_("SECONDS"), set_sample,
+	{ "sample", 's', VALUE_USUAL, N_("SECONDS"), set_sample,
 	  N_("read the meters this often, not at their own pace") },
 	{ "extech", 0, VALUE_OPTIONAL, N_("DEVICE"), set_extech,
 	  N_("read an Extech 380803 analyzer (/dev/ttyUSB0)") },
@@ -189,6 +205,10 @@ static const struct option_spec specs[] = {
 	  N_("for a bug tracker (waketop.md)") },
 	{ "json", 0, VALUE_OPTIONAL, N_("FILE"), set_json,
 	  N_("one line for each window (waketop.json)") },
+	{ "csv", 'C', VALUE_OPTIONAL, N_("FILE"), set_csv,
+	  N_("in PowerTOP's layout (waketop.csv)") },
+	{ "prometheus", 0, VALUE_REQUIRED, N_("FILE"), set_prometheus,
+	  N_("keep metrics in FILE up to date, until stopped") },
 	{ "text", 0, VALUE_OPTIONAL, N_("FILE"), set_text,
 	  N_("plain text; the default with no terminal") },
 	{ "timeline", 0, VALUE_OPTIONAL, N_("FILE"), set_timeline,
@@ -223,6 +243,14 @@ static const struct option_spec specs[] = {
 	  N_("also tune input, risky, or one such setting") },
 	{ "config", 0, VALUE_REQUIRED, N_("FILE"), set_config,
 	  N_("read patterns from FILE, not waketop.conf") },
+
+	{ .help = N_("For scripts that were written for PowerTOP") },
+	{ "once", 0, VALUE_NONE, NULL, set_once,
+	  N_("one window, and a report instead of the screen") },
+	{ "debug", 0, VALUE_NONE, NULL, set_no_screen,
+	  N_("a report, with the power model, not the screen") },
+	{ "bypass-root-check", 0, VALUE_NONE, NULL, set_nothing,
+	  N_("does nothing: waketop measures without root too") },
 
 	{ .help = N_("What is shown") },
 	{ "group", 0, VALUE_REQUIRED, N_("BY"), set_group,

@@ -9,6 +9,7 @@ enum option_value {
 	VALUE_NONE,
 	VALUE_REQUIRED,
 	VALUE_OPTIONAL, /* only attached, as in --html=FILE */
+	VALUE_USUAL, /* attached, or the next word if that is no option; or else left out */
 };
 
 /* `value` is NULL if none was given. Returns 0 or a negative errno value. */

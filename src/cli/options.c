@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/options.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
 #include <limits.h>
@@ -9,8 +10,10 @@
 #include "cli/calibrate.h"
 #include "cli/file_options.h"
 #include "cli/option_table.h"
+#include "cli/powertop.h"
 #include "cli/review.h"
 #include "cli/run_replay.h"
+#include "cli/say.h"
 #include "util/i18n.h"
 
 /* getopt_long() answers with this plus the option's index, for those with no letter too. */
@@ -25,25 +28,35 @@ static struct spellings list_spellings(struct arena *arena)
 {
 	static const int argument_kinds[] = { [VALUE_NONE] = no_argument,
 					      [VALUE_REQUIRED] = required_argument,
-					      [VALUE_OPTIONAL] = optional_argument };
+					      [VALUE_OPTIONAL] = optional_argument,
+					      [VALUE_USUAL] = optional_argument };
 	static const char *const colons[] = {
-		[VALUE_NONE] = "", [VALUE_REQUIRED] = ":", [VALUE_OPTIONAL] = "::"
+		[VALUE_NONE] = "",
+		[VALUE_REQUIRED] = ":",
+		[VALUE_OPTIONAL] = "::",
+		[VALUE_USUAL] = "::",
 	};
 	/* In order, with stray words handed to us, and with no messages of getopt's own. */
-	struct spellings spellings = { ARENA_NEW(arena, struct option, option_count() + 1), "-:" };
+	struct spellings spellings = { NULL, "-:" };
 	size_t count = 0;
 
 	for (size_t i = 0; i < option_count(); i++) {
 		const struct option_spec *spec = option_at(i);
 
-		if (spec->name)
-			spellings.names[count++] =
-				(struct option){ spec->name, argument_kinds[spec->takes], NULL,
-						 LONG_OPTION_BASE + (int)i };
+		if (!spec->name)
+			continue;
+		const size_t shortest = shortest_powertop_spelling(spec->name);
+		for (size_t length = shortest ? shortest : strlen(spec->name);
+		     length <= strlen(spec->name); length++)
+			*ARENA_PUSH(arena, spellings.names, count) = (struct option){
+				arena_printf(arena, "%.*s", (int)length, spec->name),
+				argument_kinds[spec->takes], NULL, LONG_OPTION_BASE + (int)i
+			};
 		if (spec->letter)
 			spellings.letters = arena_printf(arena, "%s%c%s", spellings.letters,
 							 spec->letter, colons[spec->takes]);
 	}
+	*ARENA_PUSH(arena, spellings.names, count) = (struct option){ 0 };
 	return spellings;
 }
 
@@ -73,30 +86,42 @@ static int refuse_option(const char *word, struct error *error)
 			 word);
 }
 
-static int refuse_word(const char *word, const struct option_spec *previous, struct error *error)
+/* Scripts for PowerTOP pass such words, and count on the run going ahead. */
+static void warn_of_word(const char *word, const struct option_spec *previous)
 {
 	if (previous && previous->takes == VALUE_OPTIONAL)
-		return error_set(error, EINVAL,
-				 _("the value of --%s must be attached, as in --%s=%s"),
-				 previous->name, previous->name, word);
-	return error_set(error, EINVAL,
-			 _("'%s' is no option; to measure a command, use --workload='COMMAND'"),
-			 word);
+		say(_("'%s' is ignored; the value of --%s must be attached, as in --%s=%s"), word,
+		    previous->name, previous->name, word);
+	else
+		say(_("'%s' is ignored; to measure a command, use --workload='COMMAND'"), word);
+}
+
+static bool is_option(const char *word)
+{
+	return word[0] == '-' && !isdigit((unsigned char)word[1]);
 }
 
 static int read_words(struct options *options, int argc, char **argv, struct spellings spellings,
 		      struct error *error)
 {
-	const struct option_spec *spec = NULL;
+	const struct option_spec *lacks_value = NULL;
 
 	optind = 0;
 	for (int code;
 	     (code = getopt_long(argc, argv, spellings.letters, spellings.names, NULL)) != -1;) {
-		if (code == 1)
-			return refuse_word(optarg, spec, error);
-		spec = find_spec(code);
+		if (code == 1) {
+			warn_of_word(optarg, lacks_value);
+			lacks_value = NULL;
+			continue;
+		}
+
+		const struct option_spec *spec = find_spec(code);
 		if (!spec)
 			return refuse_option(argv[optind - 1], error);
+		if (spec->takes == VALUE_USUAL && !optarg && optind < argc &&
+		    !is_option(argv[optind]))
+			optarg = argv[optind++];
+		lacks_value = optarg ? NULL : spec;
 		if (optarg && !optarg[0])
 			return error_set(error, EINVAL, _("the value of --%s is empty"),
 					 spec->name);
@@ -105,7 +130,9 @@ static int read_words(struct options *options, int argc, char **argv, struct spe
 		if (status < 0)
 			return status;
 	}
-	return optind < argc ? refuse_word(argv[optind], NULL, error) : 0;
+	while (optind < argc)
+		warn_of_word(argv[optind++], NULL);
+	return 0;
 }
 
 bool options_want_reports(const struct options *options)
@@ -153,6 +180,15 @@ static int check_counters(const struct options *options, struct error *error)
 	return 0;
 }
 
+static void name_reports_as_powertop(struct options *options)
+{
+	options->as_powertop = true;
+	for (enum report_format format = 0; format < REPORT_FORMAT_COUNT; format++) {
+		if (!options->reports[format].path)
+			options->reports[format].path = report_powertop_path(format);
+	}
+}
+
 int options_parse(struct options *options, int argc, char **argv, struct error *error)
 {
 	struct arena *scratch = arena_new();
@@ -162,6 +198,10 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 						  .may_fall_back = true } };
 	int status = read_words(options, argc, argv, list_spellings(scratch), error);
 	arena_free(scratch);
+	if (is_called_powertop(argv[0]))
+		name_reports_as_powertop(options);
+	if (status == 0)
+		status = tuning_options_settle(options, error);
 	if (status == 0)
 		status = file_options_check(options, error);
 	if (status == 0)

@@ -47,6 +47,9 @@ struct options {
 	size_t limit_count;
 	const char *event_pattern; /* of --list-events */
 	bool quiet;
+	bool no_screen;
+	bool also_tune; /* --auto-tune, beside a calibration or a report */
+	bool as_powertop; /* it was started under that name */
 	struct report_choice reports[REPORT_FORMAT_COUNT];
 	struct view_options view;
 	struct session_options session;

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/reports.h"
 
+#include "cli/powertop.h"
 #include "cli/say.h"
 #include "util/i18n.h"
 
 int reports_open(struct reports *reports, const struct options *options, bool several_windows,
 		 struct error *error)
 {
+	reports->as_powertop = options->as_powertop;
 	for (enum report_format format = 0; format < REPORT_FORMAT_COUNT; format++) {
 		const struct report_options wanted = { .format = format,
 						       .path = options->reports[format].path,
@@ -46,7 +48,9 @@ void reports_close(const struct reports *reports, bool tell)
 		if (!reports->open[format])
 			continue;
 		const char *path = report_last_path(reports->open[format]);
-		if (path && tell)
+		if (path && tell && reports->as_powertop)
+			tell_path_as_powertop(path);
+		else if (path && tell)
 			say(_("wrote %s"), path);
 		report_close(reports->open[format]);
 	}

@@ -7,6 +7,7 @@
 
 struct reports {
 	struct report *open[REPORT_FORMAT_COUNT];
+	bool as_powertop;
 };
 
 /* These return 0 or -1. `reports` starts zeroed, and is closed even if it failed to open. */

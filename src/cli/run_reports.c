@@ -122,6 +122,17 @@ static void tell_fallback(const struct run *run)
 	arena_free(scratch);
 }
 
+/* Metrics go on until they are stopped, unless the run has an end of its own. */
+static uint64_t count_windows(const struct options *options)
+{
+	if (options->iterations)
+		return options->iterations;
+	return options->reports[REPORT_PROMETHEUS].wanted && !options->workload &&
+			       !options->session.sysroot && options->command == COMMAND_MEASURE
+		       ? UINT64_MAX
+		       : 1;
+}
+
 int run_reports(const struct options *options, struct loop *loop, struct error *error)
 {
 	struct run run = {
@@ -130,7 +141,7 @@ int run_reports(const struct options *options, struct loop *loop, struct error *
 		.workload = { .command = options->workload,
 			      .signal_mask = loop->inherited_mask,
 			      .output_to_stderr = stdout_is_taken(options) },
-		.windows = options->iterations ? options->iterations : 1,
+		.windows = count_windows(options),
 	};
 	int status = -1;
 

@@ -19,9 +19,37 @@ int tuning_options_select(struct tuning_options *options, bool includes, const c
 	return 0;
 }
 
-int tuning_options_check(const struct options *options, struct error *error)
+int tuning_options_settle(struct options *options, struct error *error)
 {
 	const enum command command = options->command;
+
+	if (!options->also_tune || command == COMMAND_CALIBRATE)
+		return 0;
+	if (command == COMMAND_MEASURE && options_want_reports(options))
+		return 0;
+	options->also_tune = false;
+	if (command == COMMAND_MEASURE)
+		options->command = COMMAND_AUTO_TUNE;
+	else if (command != COMMAND_HELP && command != COMMAND_VERSION)
+		return error_set(
+			error, EINVAL,
+			_("the options ask for two different jobs; give each its own run"));
+	return 0;
+}
+
+/* Tuning prints what it changed, and comes only once the reports are done. */
+static bool reports_obstruct_tuning(const struct options *options)
+{
+	for (enum report_format format = 0; format < REPORT_FORMAT_COUNT; format++) {
+		if (report_goes_to_stdout(options, format))
+			return true;
+	}
+	return options->replay || options->reports[REPORT_PROMETHEUS].wanted;
+}
+
+int tuning_options_check(const struct options *options, struct error *error)
+{
+	const enum command command = options->also_tune ? COMMAND_AUTO_TUNE : options->command;
 	const bool writes = command == COMMAND_AUTO_TUNE || command == COMMAND_UNDO;
 	const bool selects = command == COMMAND_AUTO_TUNE || command == COMMAND_AUTO_TUNE_DUMP;
 
@@ -30,7 +58,9 @@ int tuning_options_check(const struct options *options, struct error *error)
 		return error_set(
 			error, EINVAL,
 			_("--exclude and --include go with --auto-tune or --auto-tune-dump"));
-	if ((writes || selects) && (options_want_reports(options) || options->workload))
+	if (options->also_tune
+		    ? reports_obstruct_tuning(options)
+		    : (writes || selects) && (options_want_reports(options) || options->workload))
 		return error_set(error, EINVAL,
 				 _("tuning does not measure; ask for the report in a second run"));
 	if (writes && options->session.sysroot)

@@ -24,6 +24,8 @@ int tuning_options_select(struct tuning_options *options, bool includes, const c
 			  struct error *error);
 
 struct options;
+/* Settles whether --auto-tune is the command, or follows another. */
+int tuning_options_settle(struct options *options, struct error *error);
 int tuning_options_check(const struct options *options, struct error *error);
 
 #endif

@@ -92,14 +92,24 @@ static int create_next_in_series(struct destination *destination, int64_t starte
 	}
 }
 
+/* Beside the file, under a name that no collector reads. */
+static int create_draft(const struct destination *destination, char **path)
+{
+	*path = xasprintf("%s.%d.tmp", destination->path, (int)getpid());
+	unlink(*path);
+	return create_file(*path);
+}
+
 /* The file for the next write. The caller frees *path. */
 static int open_next(struct destination *destination, int64_t started, char **path, bool *created)
 {
-	if (destination->use != DESTINATION_SERIES) {
+	if (destination->use == DESTINATION_ONCE || destination->use == DESTINATION_STREAM) {
 		*path = xstrdup(destination->path);
 		return output_file_open(*path, FILE_MODE, created);
 	}
-	const int fd = create_next_in_series(destination, started, path);
+	const int fd = destination->use == DESTINATION_SWAP
+			       ? create_draft(destination, path)
+			       : create_next_in_series(destination, started, path);
 	*created = fd >= 0;
 	return fd;
 }
@@ -219,10 +229,13 @@ int destination_write(struct destination *destination, const char *bytes, size_t
 			status = -errno;
 		destination->fd = -1;
 	}
+	const bool swaps = destination->use == DESTINATION_SWAP;
+	if (status == 0 && swaps && rename(path, destination->path) != 0)
+		status = -errno;
 	if (status == 0)
-		string_replace(&destination->last_path, path);
+		string_replace(&destination->last_path, swaps ? destination->path : path);
 	else
-		fail(error, -status, path);
+		fail(error, -status, swaps ? destination->path : path);
 	if (status != 0 && created)
 		unlink(path);
 	free(path);

@@ -12,6 +12,8 @@ enum destination_use {
 	DESTINATION_ONCE, /* each write replaces the file's contents */
 	DESTINATION_STREAM, /* the first write does, and the others follow it */
 	DESTINATION_SERIES, /* each write makes a file, named after its time */
+	DESTINATION_SWAP, /* each write puts a new file in its place, so that none is read
+			     half-written */
 };
 
 struct destination;

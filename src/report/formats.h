@@ -13,6 +13,7 @@ renderer render_text;
 renderer render_html;
 renderer render_markdown;
 renderer render_json;
+renderer render_csv;
 
 /* One page by itself. */
 void render_text_page(FILE *out, const struct page *page);

@@ -2,8 +2,6 @@
 /* One window as one line of JSON. */
 #include "report/json.h"
 
-#include <locale.h>
-
 #include "report/formats.h"
 #include "util/alloc.h"
 
@@ -18,12 +16,10 @@ static json_section *const sections[] = {
 
 void render_json(FILE *out, const struct view *view)
 {
-	locale_t neutral = newlocale(LC_ALL_MASK, "C", NULL);
 	json_t *window = json_object();
 
-	if (!neutral || !window)
+	if (!window)
 		out_of_memory();
-	locale_t before = uselocale(neutral);
 
 	put_integer(window, "format", JSON_FORMAT_VERSION);
 	for (size_t i = 0; i < COUNT_OF(sections); i++)
@@ -36,6 +32,4 @@ void render_json(FILE *out, const struct view *view)
 	fputc('\n', out);
 
 	json_decref(window);
-	uselocale(before);
-	freelocale(neutral);
 }

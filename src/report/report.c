@@ -1,27 +1,36 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "report/report.h"
 
+#include <locale.h>
 #include <stdlib.h>
 
 #include "report/destination.h"
 #include "report/formats.h"
+#include "report/prometheus/metrics.h"
 #include "util/alloc.h"
 
+/* clang-format off */
 static const struct format {
-	renderer *render;
+	renderer *render; /* NULL for metrics, which outlast a window */
 	const char *default_path;
-	bool one_window_per_file;
+	const char *powertop_path;
+	enum destination_use for_several_windows;
+	bool for_machines; /* it ignores the locale */
 } formats[REPORT_FORMAT_COUNT] = {
-	[REPORT_TEXT] = { render_text, "-", false },
-	[REPORT_HTML] = { render_html, "waketop.html", true },
-	[REPORT_MARKDOWN] = { render_markdown, "waketop.md", true },
-	[REPORT_JSON] = { render_json, "waketop.json", false },
+	[REPORT_TEXT] = { render_text, "-", NULL, DESTINATION_STREAM, false },
+	[REPORT_HTML] = { render_html, "waketop.html", "powertop.html", DESTINATION_SERIES, false },
+	[REPORT_MARKDOWN] = { render_markdown, "waketop.md", "powertop.md", DESTINATION_SERIES, false },
+	[REPORT_JSON] = { render_json, "waketop.json", NULL, DESTINATION_STREAM, true },
+	[REPORT_CSV] = { render_csv, "waketop.csv", "powertop.csv", DESTINATION_SERIES, true },
+	[REPORT_PROMETHEUS] = { NULL, "waketop.prom", NULL, DESTINATION_SWAP, true },
 };
+/* clang-format on */
 
 struct report {
 	const struct format *format;
 	struct view_options view;
 	struct destination *destination;
+	struct metrics *metrics;
 };
 
 const char *report_default_path(enum report_format format)
@@ -29,21 +38,43 @@ const char *report_default_path(enum report_format format)
 	return formats[format].default_path;
 }
 
+const char *report_powertop_path(enum report_format format)
+{
+	return formats[format].powertop_path;
+}
+
 struct report *report_open(const struct report_options *options, struct error *error)
 {
 	const struct format *format = &formats[options->format];
 	enum destination_use use = DESTINATION_ONCE;
 
-	if (options->several_windows)
-		use = format->one_window_per_file ? DESTINATION_SERIES : DESTINATION_STREAM;
+	if (options->several_windows || format->for_several_windows == DESTINATION_SWAP)
+		use = format->for_several_windows;
 	struct destination *destination =
 		destination_open(options->path ? options->path : format->default_path, use, error);
 	if (!destination)
 		return NULL;
 
 	struct report *report = xcalloc(1, sizeof(*report));
-	*report = (struct report){ format, options->view, destination };
+	*report = (struct report){ format, options->view, destination,
+				   format->render ? NULL : metrics_new() };
 	return report;
+}
+
+static void render(const struct report *report, FILE *out, const struct view *view)
+{
+	locale_t neutral = newlocale(LC_ALL_MASK, "C", NULL);
+
+	if (!neutral)
+		out_of_memory();
+	locale_t before = uselocale(report->format->for_machines ? neutral : NULL);
+
+	if (report->metrics)
+		metrics_render(report->metrics, out, view);
+	else
+		report->format->render(out, view);
+	uselocale(before);
+	freelocale(neutral);
 }
 
 int report_write(struct report *report, const struct result *result, struct error *error)
@@ -57,7 +88,7 @@ int report_write(struct report *report, const struct result *result, struct erro
 
 	if (!out)
 		out_of_memory();
-	report->format->render(out, &view);
+	render(report, out, &view);
 	if (ferror(out) || fclose(out) != 0)
 		out_of_memory();
 	arena_free(view.arena);
@@ -78,5 +109,6 @@ void report_close(struct report *report)
 	if (!report)
 		return;
 	destination_close(report->destination);
+	metrics_free(report->metrics);
 	free(report);
 }

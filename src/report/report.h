@@ -14,6 +14,8 @@ enum report_format {
 	REPORT_HTML,
 	REPORT_MARKDOWN,
 	REPORT_JSON,
+	REPORT_CSV,
+	REPORT_PROMETHEUS,
 	REPORT_FORMAT_COUNT,
 };
 
@@ -27,6 +29,8 @@ struct report_options {
 struct report;
 
 const char *report_default_path(enum report_format format);
+/* NULL for a format that PowerTOP lacks. */
+const char *report_powertop_path(enum report_format format);
 
 /* Fails now, before any measuring, if it could not be written. No file is changed yet. */
 struct report *report_open(const struct report_options *options, struct error *error);

@@ -13,12 +13,12 @@ COUNTERS = "--source=counters"
 class Usage(Case):
     def test_wrong_usage_names_the_cause(self):
         for arguments, cause in [
-            ("--bogus", "--bogus"), ("-Z", "-Z"), ("--time", "needs a value"),
+            ("--bogus", "--bogus"), ("-Z", "-Z"), ("--group", "needs a value"),
             ("--time=0", "0.001"), ("--time=-1", "0.001"), ("--time=nan", "0.001"),
             ("--time=1e30", "a year"), ("--time=0,5", "0.5"), ("--time=", "empty"),
             ("-i0", "from 1"), ("-i-1", "from 1"), ("-i1.5", "whole"), ("--group=x", "thread"),
-            ("--source=x", "counters"), ("--help=1", "no value"), ("--html out", "--html=out"),
-            ("sleep 1", "--workload"), ("--json=- --text", "standard output"),
+            ("--source=x", "counters"), ("--help=1", "no value"),
+            ("--json=- --text", "standard output"),
             ("--json=a --html=a", "own file"), ("--json=a --json=b", "once"),
             ("--sysroot=/ --source=perf", "--source"),
         ]:

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Writes the sample result as a report, with any NAME given to its top process.
- * Usage: sample_report text|html|markdown|json CPUS FILE [NAME]
+ * Usage: sample_report text|html|markdown|json|csv|prometheus CPUS FILE [NAME]
  */
 #include <locale.h>
 #include <stdio.h>
@@ -15,10 +15,8 @@
 int main(int argc, char **argv)
 {
 	static const char *const names[REPORT_FORMAT_COUNT] = {
-		[REPORT_TEXT] = "text",
-		[REPORT_HTML] = "html",
-		[REPORT_MARKDOWN] = "markdown",
-		[REPORT_JSON] = "json",
+		[REPORT_TEXT] = "text", [REPORT_HTML] = "html", [REPORT_MARKDOWN] = "markdown",
+		[REPORT_JSON] = "json", [REPORT_CSV] = "csv",	[REPORT_PROMETHEUS] = "prometheus",
 	};
 	struct report_options options = { .format = REPORT_TEXT };
 	struct error error;

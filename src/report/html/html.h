@@ -29,6 +29,9 @@ void html_table(FILE *out, const struct table *table);
 /* A table of facts, as large figures. */
 void html_tiles(FILE *out, const struct table *table);
 
+/* Unseen: the settings, as powertop2tuned reads them. */
+void html_tuned_tables(FILE *out, const struct view *view);
+
 /* Each writes a card, or nothing if the result lacks its figures. */
 typedef void html_chart(FILE *out, const struct view *view);
 

@@ -107,5 +107,6 @@ void render_html(FILE *out, const struct view *view)
 		out, "</main>\n<footer>" PACKAGE_STRING " · ",
 		_("~ marks an estimate, and - a figure that could not be measured. Point at a column's title to see what it means."),
 		"</footer>\n");
+	html_tuned_tables(out, view);
 	fprintf(out, "<script>%s</script>\n</body>\n</html>\n", html_script);
 }

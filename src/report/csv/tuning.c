@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The four sections on settings. */
+#include "report/csv/csv.h"
+#include "report/offers.h"
+
+static void write_offers(FILE *out, struct arena *arena, const char *title, struct offers offers)
+{
+	csv_section(out, title);
+	fputs("Description;Script\n", out);
+	for (size_t i = 0; i < offers.count; i++)
+		fprintf(out, "%s;%s\n", csv_text(arena, offers.items[i].description),
+			offers.items[i].script);
+}
+
+static const char *why_not_offered(struct arena *arena, const struct tunable *tunable)
+{
+	if (tunable->state == TUNABLE_UNKNOWN)
+		return phrase_text(arena, tunable->why_unknown);
+	if (tunable->caution == TUNABLE_SAFE)
+		return "its command does not fit in a cell, see waketop --auto-tune-dump";
+	return arena_printf(arena, "tuned only with --include=%s",
+			    tunable_caution_key(tunable->caution));
+}
+
+static void write_untunable(FILE *out, struct arena *arena, const struct tuning_result *tuning)
+{
+	csv_section(out, "Untunable Software Issues");
+	fputs("Description\n", out);
+	for (size_t i = 0; i < tuning->tunable_count; i++) {
+		const struct tunable *tunable = &tuning->tunables[i];
+
+		if (tunable->state == TUNABLE_GOOD || tunable_is_offered(tunable))
+			continue;
+		const char *why = why_not_offered(arena, tunable);
+		fprintf(out, "%s: %s\n", csv_text(arena, phrase_text(arena, tunable->description)),
+			csv_text(arena, why));
+	}
+}
+
+static void write_optimal(FILE *out, struct arena *arena, const struct tuning_result *tuning)
+{
+	csv_section(out, "Optimal Tuned Software Settings");
+	fputs("Description\n", out);
+	for (size_t i = 0; i < tuning->tunable_count; i++) {
+		const struct tunable *tunable = &tuning->tunables[i];
+
+		if (tunable->state == TUNABLE_GOOD)
+			fprintf(out, "%s\n",
+				csv_text(arena, phrase_text(arena, tunable->description)));
+	}
+	fputc('\n', out);
+}
+
+void csv_tuning(FILE *out, const struct view *view)
+{
+	const struct tuning_result *tuning = &view->result->tuning;
+	struct arena *arena = view->arena;
+
+	write_offers(out, arena, "Software Settings in Need of Tuning",
+		     offer_tunables(arena, tuning));
+	write_untunable(out, arena, tuning);
+	write_optimal(out, arena, tuning);
+	write_offers(out, arena, "Wake status of the devices", offer_wake_sources(arena, tuning));
+}

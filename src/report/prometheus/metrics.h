@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A run's windows as metrics, in Prometheus's text format. docs/fleet.md lists them. */
+#ifndef WAKETOP_REPORT_PROMETHEUS_METRICS_H
+#define WAKETOP_REPORT_PROMETHEUS_METRICS_H
+
+#include <stdio.h>
+
+#include "view/view.h"
+
+struct metrics;
+
+struct metrics *metrics_new(void);
+/* Takes NULL too. */
+void metrics_free(struct metrics *metrics);
+
+/* Adds the view's window to the counters, and writes them all. */
+void metrics_render(struct metrics *metrics, FILE *out, const struct view *view);
+
+#endif

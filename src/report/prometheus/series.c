@@ -1,0 +1,199 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "report/prometheus/series.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "util/hash.h"
+
+/* A series keeps its place long enough to be scraped, and loses it only to a clearly busier one. */
+#define TENURE_SECONDS 120
+#define CHALLENGE_FACTOR 2
+#define SCORE_FADES_IN_SECONDS 300
+/* How many that lost their place are remembered, for each place, and for how long. */
+#define REMEMBERED_PER_PLACE 20
+#define REMEMBERED_SECONDS (24 * 3600)
+
+struct series {
+	char *labels;
+	struct figure totals[MAX_SERIES_COUNTERS];
+	double score; /* its weight per second, lately; for a pending one, this window's weight */
+	bool shown;
+	double since; /* when it last got or lost its place */
+	UT_hash_handle hh;
+};
+
+struct series_set {
+	const struct series_kind *kind;
+	struct series *pending; /* this window's growth */
+	struct series *known;
+	size_t shown_count;
+	struct figure overflow[MAX_SERIES_COUNTERS];
+	double now; /* seconds measured so far */
+};
+
+static struct series *find(struct series *table, const char *labels)
+{
+	struct series *series;
+
+	HASH_FIND_STR(table, labels, series);
+	return series;
+}
+
+static struct series *insert(struct series **table, const char *labels)
+{
+	struct series *series = xcalloc(1, sizeof(*series));
+
+	series->labels = xstrdup(labels);
+	HASH_ADD_KEYPTR(hh, *table, series->labels, strlen(labels), series);
+	return series;
+}
+
+static void release(struct series *series)
+{
+	free(series->labels);
+	free(series);
+}
+
+static void grow(struct figure *totals, const struct figure *growth)
+{
+	for (size_t i = 0; i < MAX_SERIES_COUNTERS; i++) {
+		if (isfinite(growth[i].value) && growth[i].value >= 0)
+			totals[i] = figure_add(totals[i], growth[i]);
+	}
+}
+
+struct series_set *series_set_new(const struct series_kind *kind)
+{
+	struct series_set *set = xcalloc(1, sizeof(*set));
+
+	set->kind = kind;
+	return set;
+}
+
+void series_set_free(struct series_set *set)
+{
+	HASH_RELEASE(set->pending, release);
+	HASH_RELEASE(set->known, release);
+	free(set);
+}
+
+void series_set_add(struct series_set *set, const char *labels, double weight,
+		    const struct figure growth[MAX_SERIES_COUNTERS])
+{
+	struct series *series = find(set->pending, labels);
+
+	if (!series)
+		series = insert(&set->pending, labels);
+	series->score += weight;
+	grow(series->totals, growth);
+}
+
+static void age(struct series_set *set, double seconds)
+{
+	const double kept = exp(-seconds / SCORE_FADES_IN_SECONDS);
+	struct series *all = set->known;
+
+	HASH_CLEAR(hh, set->known);
+	for (struct series *series = all, *next; series; series = next) {
+		const struct series *growth = find(set->pending, series->labels);
+
+		next = series->hh.next;
+		if (!series->shown && set->now - series->since > REMEMBERED_SECONDS) {
+			release(series);
+			continue;
+		}
+		series->score = series->score * kept +
+				(growth && seconds > 0 ? growth->score / seconds * (1 - kept) : 0);
+		HASH_ADD_KEYPTR(hh, set->known, series->labels, strlen(series->labels), series);
+	}
+}
+
+static bool free_a_place(struct series_set *set, double score)
+{
+	struct series *quietest = NULL;
+
+	if (set->shown_count < set->kind->limit)
+		return true;
+	for (struct series *series = set->known; series; series = series->hh.next) {
+		if (series->shown && set->now - series->since >= TENURE_SECONDS &&
+		    (!quietest || series->score < quietest->score))
+			quietest = series;
+	}
+	if (!quietest || score <= quietest->score * CHALLENGE_FACTOR)
+		return false;
+	quietest->shown = false;
+	quietest->since = set->now;
+	set->shown_count--;
+	return true;
+}
+
+static int compare_scores(const struct series *a, const struct series *b)
+{
+	return COMPARE(b->score, a->score);
+}
+
+/* The busiest ask first, so the first refusal holds for the rest. */
+static void give_places(struct series_set *set, double seconds)
+{
+	HASH_SORT(set->pending, compare_scores);
+	for (const struct series *growth = set->pending; growth; growth = growth->hh.next) {
+		const double score = seconds > 0 ? growth->score / seconds : 0;
+		struct series *series = find(set->known, growth->labels);
+
+		if (series ? series->shown
+			   : HASH_COUNT(set->known) >= set->kind->limit * REMEMBERED_PER_PLACE)
+			continue;
+		if (!free_a_place(set, score))
+			return;
+		if (!series)
+			series = insert(&set->known, growth->labels);
+		series->shown = true;
+		series->since = set->now;
+		series->score = score;
+		set->shown_count++;
+	}
+}
+
+void series_set_end_window(struct series_set *set, double seconds)
+{
+	set->now += seconds;
+	age(set, seconds);
+	give_places(set, seconds);
+	for (const struct series *growth = set->pending; growth; growth = growth->hh.next) {
+		struct series *series = find(set->known, growth->labels);
+
+		grow(series && series->shown ? series->totals : set->overflow, growth->totals);
+	}
+	HASH_RELEASE(set->pending, release);
+}
+
+static void write_sample(FILE *out, const struct counter_family *family, bool *announced,
+			 const char *labels, struct figure total)
+{
+	if (!figure_present(total))
+		return;
+	if (!*announced)
+		fprintf(out, "# HELP %s %s\n# TYPE %s counter\n", family->name, family->help,
+			family->name);
+	*announced = true;
+	if (labels[0])
+		fprintf(out, "%s{%s} %.15g\n", family->name, labels, total.value);
+	else
+		fprintf(out, "%s %.15g\n", family->name, total.value);
+}
+
+void series_set_write(const struct series_set *set, FILE *out)
+{
+	for (size_t i = 0; i < MAX_SERIES_COUNTERS && set->kind->families[i].name; i++) {
+		const struct counter_family *family = &set->kind->families[i];
+		bool announced = false;
+
+		for (const struct series *series = set->known; series; series = series->hh.next) {
+			if (series->shown)
+				write_sample(out, family, &announced, series->labels,
+					     series->totals[i]);
+		}
+		write_sample(out, family, &announced, set->kind->overflow_labels, set->overflow[i]);
+	}
+}
