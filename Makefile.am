@@ -15,6 +15,10 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = autogen.sh DEVELOPERS.md docs scripts
 
+pkginclude_HEADERS = include/waketop/probe.h
+exampledir = $(docdir)/examples
+dist_example_DATA = examples/phases.c
+
 include src/util/Makemodule.am
 include src/model/Makemodule.am
 include src/sys/Makemodule.am
@@ -27,6 +31,7 @@ include src/device/Makemodule.am
 include src/power/Makemodule.am
 include src/tune/Makemodule.am
 include src/trace/Makemodule.am
+include src/watch/Makemodule.am
 include src/compare/Makemodule.am
 include src/measure/Makemodule.am
 include src/view/Makemodule.am

@@ -146,6 +146,16 @@ SETTER(set_budget)
 	return limit_parse(&options->limits[options->limit_count++], value, error);
 }
 
+SETTER(set_event)
+{
+	return watch_options_add_event(&options->session.watched, value, error);
+}
+
+SETTER(set_probe)
+{
+	return watch_options_add_probe(&options->session.watched, value, error);
+}
+
 SETTER(set_group)
 {
 	for (enum grouping grouping = 0; grouping < GROUPING_COUNT; grouping++) {
@@ -215,6 +225,10 @@ static const struct option_spec specs[] = {
 	  N_("every event, for Perfetto (waketop-timeline.json)") },
 
 	{ .help = N_("Going deeper") },
+	{ "event", 0, VALUE_REQUIRED, N_("PATTERN"), set_event,
+	  N_("watch the tracepoints SYSTEM:NAME, with globs") },
+	{ "probe", 0, VALUE_REQUIRED, N_("PATTERN"), set_probe,
+	  N_("watch the USDT probes FILE:PROVIDER:NAME") },
 	{ "counter", 0, VALUE_REQUIRED, N_("EVENT"), set_counter,
 	  N_("count EVENT[:UMASK] for each CPU and task") },
 	{ "list-events", 0, VALUE_OPTIONAL, N_("TEXT"), set_list_events,

@@ -189,6 +189,24 @@ static void name_reports_as_powertop(struct options *options)
 	}
 }
 
+static int check_watched(const struct options *options, struct error *error)
+{
+	const struct session_options *session = &options->session;
+	const char *option = session->watched.events.count ? "--event" : "--probe";
+
+	if (!watch_is_wanted(&session->watched))
+		return 0;
+	if (options->replay)
+		return error_set(error, EINVAL,
+				 _("a replay shows the events that were recorded; leave out %s"),
+				 option);
+	if (session->sysroot || session->instruments.source != SOURCE_PERF)
+		return error_set(error, EINVAL,
+				 _("%s needs perf's tracing; leave out --source and --sysroot"),
+				 option);
+	return 0;
+}
+
 int options_parse(struct options *options, int argc, char **argv, struct error *error)
 {
 	struct arena *scratch = arena_new();
@@ -208,6 +226,8 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 		status = review_options_check(options, error);
 	if (status == 0)
 		status = check_counters(options, error);
+	if (status == 0)
+		status = check_watched(options, error);
 	if (status == 0)
 		status = recording_options_check(options, error);
 	if (status == 0)

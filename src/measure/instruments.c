@@ -94,6 +94,10 @@ void instruments_begin(struct instruments *instruments, uint64_t now)
 
 void instruments_feed(struct instruments *instruments, struct event *event)
 {
+	if (event_is_watched(event)) {
+		tracing_feed(instruments->tracing, event);
+		return;
+	}
 	if (event->kind == EVENT_IDLE_ENTER)
 		event->idle.polling = cpu_model_state_polls(instruments->cpus, event->idle.cpu,
 							    event->idle.state);

@@ -30,6 +30,7 @@ struct session {
 	struct instruments *instruments;
 	struct bundle *bundle; /* NULL with counters */
 	struct counter_source *counters; /* or NULL */
+	struct watch *watch; /* or NULL */
 	struct recorder *recorder; /* or NULL */
 	struct judge *judge; /* borrowed, or NULL */
 	struct phrase fallback;
@@ -49,7 +50,7 @@ static void take_event(void *context, struct event *event)
 {
 	const struct session *session = context;
 
-	if (session->counters)
+	if (session->counters && !event_is_watched(event))
 		counter_source_watch(session->counters, event);
 	recorder_enter(session->recorder);
 	instruments_feed(session->instruments, event);
@@ -85,8 +86,14 @@ static int start_tracing(struct session *session, const struct session_options *
 		if (!session->counters)
 			return -EINVAL;
 	}
+	if (watch_is_wanted(&options->watched) &&
+	    !(session->watch = watch_new(&options->watched, sink, error)))
+		return -EINVAL;
 	descriptors_raise_limit();
 	session->bundle = bundle_open(&session->online, sink);
+	if (session->bundle &&
+	    watch_join(session->watch, session->root, &session->online, session->bundle, error) < 0)
+		return -EINVAL;
 	if (session->bundle)
 		return session->counters
 			       ? counter_source_join(session->counters, session->bundle, error)
@@ -94,7 +101,7 @@ static int start_tracing(struct session *session, const struct session_options *
 
 	const int code = errno;
 	session->fallback = refusal_explain(session->root, session->arena, code);
-	if (options->may_fall_back && !session->counters)
+	if (options->may_fall_back && !session->counters && !session->watch)
 		return 0;
 	return error_set(error, code, "%s", phrase_text(session->arena, session->fallback));
 }
@@ -136,12 +143,14 @@ static int set_up(struct session *session, const struct instrument_options *opti
 
 static void begin(struct session *session)
 {
+	watch_announce(session->watch);
 	/* The first events bring the loading of symbols, which should be no part of a window. */
 	catch_up(session);
 	session->window_start = catch_up(session);
 	session->window_wall_start = clock_wall();
 	if (session->counters)
 		counter_source_read(session->counters, session->window_start);
+	watch_begin(session->watch);
 
 	const struct window_end start = {
 		.now = session->window_start,
@@ -198,6 +207,7 @@ void session_close(struct session *session)
 	instruments_free(session->instruments);
 	bundle_close(session->bundle);
 	counter_source_free(session->counters);
+	watch_free(session->watch);
 	resume_watch_close(&session->resume);
 	if (session->uevents >= 0)
 		close(session->uevents);
@@ -259,6 +269,8 @@ static uint64_t serve(struct session *session, bool thorough)
 {
 	const uint64_t now = catch_up(session);
 
+	if (thorough)
+		watch_end_window(session->watch);
 	if (thorough && session->counters)
 		counter_source_read(session->counters, now);
 	if (sysroot_is_live(session->root))
@@ -325,6 +337,7 @@ static void add_notes(const struct session *session, const struct bundle_health 
 {
 	if (session->fallback.format)
 		result_add_note(result, "not_traced", session->fallback);
+	watch_add_notes(session->watch, result);
 	if (health->deaf_cpu >= 0)
 		result_add_note(
 			result, "cpu_not_traced",

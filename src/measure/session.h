@@ -8,6 +8,7 @@
 #include "measure/instruments.h"
 #include "measure/onlookers.h"
 #include "util/error.h"
+#include "watch/watch.h"
 
 struct session_options {
 	struct instrument_options instruments;
@@ -17,6 +18,7 @@ struct session_options {
 	const char *record; /* the file to record to, or NULL */
 	const char *counters[MAX_COUNTERS];
 	size_t counter_count;
+	struct watch_options watched;
 };
 
 struct session;

@@ -11,6 +11,8 @@
 
 #define TASK_NAME_SIZE 16
 #define MAX_COUNTERS 8
+#define MAX_WATCHES 1024
+#define LATEST_RECORDS 20
 
 /* Beside each kind: the member of the union that it fills. */
 enum event_kind {
@@ -44,6 +46,12 @@ enum event_kind {
 	EVENT_WORK_END, /* call, without a function */
 
 	EVENT_COUNTER, /* counter: counted while `tid` ran, which may be over by now */
+
+	/* Of --event and --probe. */
+	EVENT_WATCH, /* watch: `text` is its name; before any of its hits, and with no time */
+	EVENT_HIT, /* hit */
+	EVENT_RECORD, /* hit: one of a window's LATEST_RECORDS again, at its end, with its `text` */
+	EVENT_PROBE_GAP, /* hits of probes are lost, so nobody is known to be in a phase */
 	EVENT_KIND_COUNT,
 };
 
@@ -64,6 +72,12 @@ enum vector {
 	VECTOR_PLATFORM,
 	VECTOR_OTHER_IPI,
 	VECTOR_COUNT,
+};
+
+enum watch_role {
+	WATCH_PLAIN,
+	WATCH_BEGIN, /* of a phase */
+	WATCH_END,
 };
 
 struct event_task {
@@ -116,9 +130,23 @@ struct event {
 			uint64_t enabled_ns;
 			uint64_t running_ns;
 		} counter;
+		struct {
+			unsigned index; /* below MAX_WATCHES, as is `begin` */
+			enum watch_role role;
+			unsigned begin; /* the index of its phase's WATCH_BEGIN */
+		} watch;
+		struct {
+			unsigned index;
+			bool enters; /* the handler that this CPU's next event enters */
+		} hit;
 	};
 	const char *text; /* an IRQ's name or a cgroup's path; borrowed until the next event */
 };
+
+static inline bool event_is_watched(const struct event *event)
+{
+	return event->kind >= EVENT_WATCH && event->kind <= EVENT_PROBE_GAP;
+}
 
 /* A set of kinds, such as those that a trace can hold at all. */
 #define EVENT_BIT(kind) (1ULL << (kind))

@@ -66,8 +66,10 @@ struct result {
 	double suspended_seconds;
 	struct machine machine;
 	struct trace_health health;
-	struct event_count *events; /* by name */
+	struct event_count *events; /* by name; probes come before tracepoints */
 	size_t event_count;
+	struct phase_result *phases;
+	size_t phase_count;
 
 	struct figure wakeups;
 	struct wakeup_timeline timeline;

@@ -75,6 +75,32 @@ static void share_out(struct result *result, double watts, const double *weights
 			result->consumers[i].watts, figure_estimated(watts * weights[i] / whole));
 }
 
+static struct figure share_of(struct figure watts, double part, double whole)
+{
+	return figure_present(watts) && whole > 0 ? figure_estimated(watts.value * part / whole)
+						  : figure_absent();
+}
+
+/* Phases lie within consumers, and may lie within each other: they are no part of the sum. */
+static void charge_phases(struct result *result, const struct pools *pools, double scale)
+{
+	double cpu_seconds = 0;
+	double wakeups = 0;
+
+	for (size_t i = 0; i < result->consumer_count; i++) {
+		cpu_seconds += result->consumers[i].cpu_seconds.value;
+		wakeups += result->consumers[i].caused_wakeups.value;
+	}
+	for (size_t i = 0; i < result->phase_count; i++) {
+		struct phase_result *phase = &result->phases[i];
+		const struct figure watts = figure_add(
+			share_of(pools->by_cpu_time, phase->cpu_seconds.value, cpu_seconds),
+			share_of(pools->by_wakeups, phase->caused_wakeups.value, wakeups));
+
+		phase->own_joules = joules_of(watts, scale * result->seconds);
+	}
+}
+
 static struct figure part_of_kind(const struct power_model *model, const struct activity *activity,
 				  enum power_input_kind kind)
 {
@@ -148,6 +174,9 @@ void power_split(struct result *result, const struct power_model *model,
 
 	if (!figure_present(power->watts))
 		return;
+	for (size_t i = 0; i < result->phase_count; i++)
+		result->phases[i].joules =
+			figure_estimated(power->watts.value * result->phases[i].seconds);
 	/* A model that has never seen the CPU load change knows less about it than RAPL does. */
 	if (model->usable &&
 	    power_scope_is_whole(model->set.scope) == power_scope_is_whole(power->scope) &&
@@ -171,5 +200,6 @@ void power_split(struct result *result, const struct power_model *model,
 		share_out(result, pools.by_cpu_time.value * scale, weigh_by_cpu_time(result));
 	if (figure_present(pools.by_wakeups))
 		share_out(result, pools.by_wakeups.value * scale, weigh_by_wakeups(result));
+	charge_phases(result, &pools, scale);
 	add_up_parts(result);
 }

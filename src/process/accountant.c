@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "process/blame.h"
+#include "process/hits.h"
 #include "process/identity.h"
 #include "process/publish.h"
 #include "process/sweep.h"
@@ -55,8 +56,11 @@ void accountant_feed(struct accountant *accountant, const struct event *event)
 		charge_count(ledger, event);
 		return;
 	}
+	if (hits_feed(ledger, event))
+		return;
 	identity_follow(ledger, event);
 	blame_event(ledger, event);
+	hits_follow(ledger, event);
 	/* A sweep visits every account, so a large ledger is swept less often. */
 	if (ledger->deaths_since_sweep >= DEATHS_PER_SWEEP &&
 	    ledger->deaths_since_sweep >= accountant_size(accountant) / 4) {
@@ -92,6 +96,7 @@ static void close_cpus(struct ledger *ledger, uint64_t now)
 		if (ledger->cpus[cpu])
 			blame_close_window(ledger, ledger->cpus[cpu], now);
 	}
+	hits_close_window(ledger, now);
 }
 
 static void start_window(struct ledger *ledger, uint64_t now)

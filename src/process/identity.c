@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "process/identity.h"
 
+#include "process/hits.h"
 #include "util/text.h"
 
 static struct account *find_task(const struct ledger *ledger, int tid)
@@ -76,6 +77,7 @@ static void mark_dead(struct ledger *ledger, struct account *account, uint64_t t
 	if (account && !account->task.died) {
 		account->task.died = time ? time : 1;
 		ledger->deaths_since_sweep++;
+		hits_end_task(ledger, account, time);
 	}
 }
 

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "process/hits.h"
+
 void totals_add_count(struct totals *totals, unsigned counter, uint64_t amount)
 {
 	if (!totals->counters)
@@ -13,6 +15,7 @@ void totals_add_count(struct totals *totals, unsigned counter, uint64_t amount)
 void totals_clear(struct totals *totals)
 {
 	free(totals->counters);
+	free(totals->hits);
 	*totals = (struct totals){ 0 };
 }
 
@@ -73,6 +76,7 @@ void ledger_free(struct ledger *ledger)
 	}
 	for (int cpu = 0; cpu < ledger->cpu_limit; cpu++)
 		free(ledger->cpus[cpu]);
+	hits_free(ledger->hits);
 	free(ledger->accounts);
 	free(ledger->free_ids);
 	free(ledger);
@@ -100,6 +104,7 @@ void ledger_start_window(struct ledger *ledger, uint64_t time)
 			rhythm_age(&ledger->accounts[id]->rhythm);
 		}
 	}
+	hits_start_window(ledger, time);
 	timeline_start(&ledger->timeline, time);
 }
 

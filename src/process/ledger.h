@@ -21,6 +21,7 @@ struct totals {
 	uint64_t cpu_ns;
 	uint64_t dirtied_inodes;
 	uint64_t *counters; /* owned; MAX_COUNTERS of them, or NULL until one has counted */
+	struct hit_counts *hits; /* owned; NULL until a watched event has fired */
 	int usual_cpu;
 	uint64_t lead_ns; /* of that CPU over the others */
 };
@@ -98,6 +99,7 @@ struct ledger {
 	struct link *links;
 	bool links_overflowed;
 	struct timeline timeline;
+	struct hit_book *hits; /* NULL unless events are watched */
 
 	int cpu_limit; /* above the highest CPU seen */
 	struct blame_cpu *cpus[CPUSET_SIZE];
@@ -140,7 +142,7 @@ static inline bool totals_are_zero(const struct totals *totals)
 {
 	return !(totals->wakeups | totals->caused_wakeups | totals->activations | totals->cpu_ns |
 		 totals->dirtied_inodes) &&
-	       !totals->counters;
+	       !totals->counters && !totals->hits;
 }
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "process/hits.h"
 #include "util/i18n.h"
 
 static struct figure traced_figure(uint64_t traced, enum event_kind kind, double value)
@@ -113,6 +114,7 @@ void publish_ledger(struct ledger *ledger, uint64_t now, uint64_t traced, struct
 		result->links[result->link_count++] =
 			(struct wake_link){ index_of[link->ends.from], index_of[link->ends.to],
 					    (double)link->wakes, (double)link->wakeups };
+	hits_publish(ledger, index_of, traced, result);
 	free(index_of);
 
 	result->wakeups = traced_figure(traced, EVENT_IDLE_EXIT, (double)wakeups);

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "process/hits.h"
 #include "process/identity.h"
 #include "util/text.h"
 
@@ -83,6 +84,7 @@ static void fold_task(struct ledger *ledger, struct account *account)
 	sum->dirtied_inodes += account->totals.dirtied_inodes;
 	for (unsigned i = 0; account->totals.counters && i < MAX_COUNTERS; i++)
 		totals_add_count(sum, i, account->totals.counters[i]);
+	hits_fold(sum, &account->totals);
 	totals_clear(&account->totals);
 }
 

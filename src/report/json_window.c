@@ -24,16 +24,6 @@ static void put_health(json_t *object, const struct trace_health *health)
 	put_count(object, "unknown", health->unknown);
 }
 
-static void put_events(json_t *events, const struct result *result)
-{
-	for (size_t i = 0; i < result->event_count; i++) {
-		json_t *object = push_object(events);
-
-		put_text(object, "name", result->events[i].name);
-		put_count(object, "count", figure_measured((double)result->events[i].count));
-	}
-}
-
 static void put_notes(json_t *notes, const struct view *view)
 {
 	for (size_t i = 0; i < view->result->note_count; i++) {
@@ -74,6 +64,5 @@ void put_window_section(json_t *window, const struct view *view)
 	put_notes(put_array(window, "notes"), view);
 	put_machine(put_object(window, "machine"), &result->machine);
 	put_health(put_object(window, "health"), &result->health);
-	put_events(put_array(window, "events"), result);
 	put_timeline(window, &result->timeline);
 }

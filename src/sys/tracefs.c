@@ -68,3 +68,8 @@ char *tracefs_read_event_names(int root, struct arena *arena)
 {
 	return read_file(root, arena, "available_events");
 }
+
+char *tracefs_read_strings(int root, struct arena *arena)
+{
+	return read_file(root, arena, "printk_formats");
+}

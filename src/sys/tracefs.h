@@ -17,4 +17,7 @@ char *tracefs_read_format(int root, struct arena *arena, const char *system, con
 /* SYSTEM:NAME, one on each line; or likewise NULL. */
 char *tracefs_read_event_names(int root, struct arena *arena);
 
+/* The constant strings that records point to; or likewise NULL. */
+char *tracefs_read_strings(int root, struct arena *arena);
+
 #endif

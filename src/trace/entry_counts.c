@@ -75,15 +75,16 @@ void entry_counts_report(const struct entry_counts *counts, struct result *resul
 		const struct tracepoint *tracepoint = tracepoint_at(i);
 
 		if (counts->known[i])
-			*ARENA_PUSH(arena, result->events,
-				    result->event_count) = (struct event_count){
-				arena_printf(arena, "%s:%s", tracepoint->system, tracepoint->name),
-				counts->known[i]
-			};
+			*ARENA_PUSH(arena, result->events, result->event_count) =
+				(struct event_count){ .name = arena_printf(arena, "%s:%s",
+									   tracepoint->system,
+									   tracepoint->name),
+						      .count = counts->known[i] };
 	}
 	for (const struct named_count *other = counts->others; other; other = other->hh.next)
 		*ARENA_PUSH(arena, result->events, result->event_count) =
-			(struct event_count){ arena_strdup(arena, other->name), other->count };
+			(struct event_count){ .name = arena_strdup(arena, other->name),
+					      .count = other->count };
 	if (result->event_count)
 		qsort(result->events, result->event_count, sizeof(*result->events), compare_names);
 }

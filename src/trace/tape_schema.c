@@ -10,7 +10,8 @@
 #define LARGEST_ERRNO 4095
 #define LARGEST_DATE 253402300799ULL /* the end of the year 9999 */
 
-_Static_assert(CONTEXT_HARDIRQ == 3 && VECTOR_OTHER_IPI == 6 && READING_ANSWER == 4,
+_Static_assert(WATCH_END == 2 && CONTEXT_HARDIRQ == 3 && VECTOR_OTHER_IPI == 6 &&
+		       READING_ANSWER == 4,
 	       "recordings hold these as numbers: add new ones at the end");
 
 /* clang-format off */
@@ -32,6 +33,7 @@ _Static_assert(CONTEXT_HARDIRQ == 3 && VECTOR_OTHER_IPI == 6 && READING_ANSWER =
 	UP_TO(event, "context", context, CONTEXT_HARDIRQ)
 #define CALL U64(event, "object", call.object), U64(event, "function", call.function)
 #define VECTOR UP_TO(event, "vector", vector, VECTOR_COUNT - 1)
+#define WATCHED(name, member) UP_TO(event, name, member, MAX_WATCHES - 1)
 #define BARE(name) { name, TAPE_EVENT, FIELDS(COMMON) }
 #define EVENT(name, ...) { name, TAPE_EVENT, FIELDS(COMMON, __VA_ARGS__) }
 
@@ -70,6 +72,11 @@ static const struct tape_layout layouts[] = {
 	[EVENT_COUNTER] = EVENT("counter", UP_TO(event, "index", counter.index, MAX_COUNTERS - 1),
 		U64(event, "amount", counter.amount), U64(event, "enabled_ns", counter.enabled_ns),
 		U64(event, "running_ns", counter.running_ns), TEXT(event, "name", text)),
+	[EVENT_WATCH] = EVENT("watch", WATCHED("index", watch.index), TEXT(event, "name", text),
+		UP_TO(event, "role", watch.role, WATCH_END), WATCHED("begin", watch.begin)),
+	[EVENT_HIT] = EVENT("hit", WATCHED("index", hit.index), BOOL(event, "enters", hit.enters)),
+	[EVENT_RECORD] = EVENT("record", WATCHED("index", hit.index), TEXT(event, "text", text)),
+	[EVENT_PROBE_GAP] = BARE("probe_gap"),
 
 	ENTRY(TAPE_READING, "reading", UP_TO(reading, "kind", kind, INT_MAX),
 	      TEXT(reading, "name", name), UP_TO(reading, "errno", failure, LARGEST_ERRNO),

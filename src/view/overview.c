@@ -5,6 +5,7 @@
 #include "util/i18n.h"
 #include "util/text.h"
 #include "view/counters.h"
+#include "view/events.h"
 #include "view/findings.h"
 #include "view/pages.h"
 
@@ -239,6 +240,7 @@ bool build_consumer_detail(const struct view *view, struct page *page, const cha
 			add_peers(view, page, &groups, i, false);
 		}
 		add_group_counters(view, page, &groups, i);
+		add_group_events(view, page, &groups, i);
 		if (consumer->kind == CONSUMER_PROCESS && view->options.grouping != GROUP_BY_THREAD)
 			add_members(view, page, &groups, i);
 		return true;

@@ -18,6 +18,7 @@ page_builder build_frequency_page;
 page_builder build_devices_page;
 page_builder build_power_page;
 page_builder build_counters_page;
+page_builder build_events_page;
 page_builder build_tunables_page;
 page_builder build_wakeup_page;
 
@@ -25,12 +26,14 @@ detail_builder build_consumer_detail;
 detail_builder build_idle_detail;
 detail_builder build_frequency_detail;
 detail_builder build_device_detail;
+detail_builder build_event_detail;
 
 bool changes_page_applies(const struct result *result);
 bool budget_page_applies(const struct result *result);
 bool devices_page_applies(const struct result *result);
 bool power_page_applies(const struct result *result);
 bool counters_page_applies(const struct result *result);
+bool events_page_applies(const struct result *result);
 bool tunables_page_applies(const struct result *result);
 bool wakeup_page_applies(const struct result *result);
 

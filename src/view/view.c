@@ -18,15 +18,14 @@ static const struct page_kind {
 	{ "devices", N_("Device stats"), build_devices_page, devices_page_applies },
 	{ "power", N_("Power"), build_power_page, power_page_applies },
 	{ "counters", N_("Counters"), build_counters_page, counters_page_applies },
+	{ "events", N_("Events"), build_events_page, events_page_applies },
 	{ "tunables", N_("Tunables"), build_tunables_page, tunables_page_applies },
 	{ "wakeup", N_("WakeUp"), build_wakeup_page, wakeup_page_applies },
 };
 
 static detail_builder *const detail_builders[] = {
-	build_consumer_detail,
-	build_idle_detail,
-	build_frequency_detail,
-	build_device_detail,
+	build_consumer_detail, build_idle_detail,  build_frequency_detail,
+	build_device_detail,   build_event_detail,
 };
 
 static struct page *new_page(const struct view *view, const char *key, const char *title)
