@@ -17,7 +17,7 @@ struct domain_member {
 
 struct domain {
 	int id;
-	LIST_HEAD(, domain_member) members; /* the online CPUs */
+	LIST_HEAD(domain_members, domain_member) members; /* the online CPUs */
 	size_t member_count;
 	size_t asleep_count;
 	uint64_t counted_until;

@@ -119,8 +119,10 @@ static void add_member(struct slot *slot, const struct consumer *member)
 	}
 }
 
-static int compare_slots(const struct slot *first, const struct slot *second)
+static int compare_slots(const void *one, const void *other)
 {
+	const struct slot *first = *(struct slot *const *)one;
+	const struct slot *second = *(struct slot *const *)other;
 	const struct consumer *a = &first->group.total;
 	const struct consumer *b = &second->group.total;
 	int order = COMPARE(b->caused_wakeups.value, a->caused_wakeups.value);
@@ -182,6 +184,7 @@ struct groups group_consumers(struct arena *arena, const struct result *result,
 {
 	struct arena *scratch = arena_new();
 	struct slot **slot_of = ARENA_NEW(scratch, struct slot *, result->consumer_count);
+	struct slot **ranking = ARENA_NEW(scratch, struct slot *, result->consumer_count);
 	struct slot *slots = NULL;
 	struct groups groups = { 0 };
 
@@ -194,7 +197,7 @@ struct groups group_consumers(struct arena *arena, const struct result *result,
 		if (slot) {
 			add_member(slot, member);
 		} else {
-			slot = ARENA_NEW(scratch, struct slot, 1);
+			slot = ranking[groups.count++] = ARENA_NEW(scratch, struct slot, 1);
 			slot->group.id = arena_strdup(arena, id);
 			slot->group.total = first_member(arena, member, grouping);
 			slot->period_weight = member->activations.value;
@@ -203,11 +206,11 @@ struct groups group_consumers(struct arena *arena, const struct result *result,
 		slot_of[i] = slot;
 	}
 
-	HASH_SORT(slots, compare_slots);
-	groups.items = ARENA_NEW(arena, struct group, HASH_COUNT(slots));
-	for (struct slot *slot = slots; slot; slot = slot->hh.next) {
-		slot->rank = groups.count++;
-		groups.items[slot->rank] = slot->group;
+	qsort(ranking, groups.count, sizeof(struct slot *), compare_slots);
+	groups.items = ARENA_NEW(arena, struct group, groups.count);
+	for (size_t rank = 0; rank < groups.count; rank++) {
+		ranking[rank]->rank = rank;
+		groups.items[rank] = ranking[rank]->group;
 	}
 	groups.of_consumer = ARENA_NEW(arena, size_t, result->consumer_count);
 	for (size_t i = 0; i < result->consumer_count; i++)

@@ -103,9 +103,9 @@ def coding_of(field, value):
     return SIGNED if field.endswith(SIGNED_FIELDS) and field != "softirq" else UNSIGNED
 
 
-def contents(wanted):
-    """One block's worth. Each type is declared where it is first used."""
-    numbers, parts, time = {}, [], 0
+def contents(wanted, numbers=None):
+    """One block's worth. Each type is declared where it is first used, and noted in `numbers`."""
+    numbers, parts, time = {} if numbers is None else numbers, [], 0
     for name, fields in wanted:
         layout = tuple((field, coding_of(field, value)) for field, value in fields.items())
         if (name, layout) not in numbers:
