@@ -41,6 +41,10 @@ AC_ARG_WITH([pfm], [AS_HELP_STRING([--without-pfm], [leave out counters by name,
 AS_IF([test "$with_pfm" != no], [AC_CHECK_HEADER([perfmon/pfmlib.h],
 	[AC_DEFINE([HAVE_PFM], [1], [Whether libpfm4 names the counters])],
 	[AS_IF([test "$with_pfm" = yes], [AC_MSG_ERROR([libpfm4 is missing])])])])
+AC_ARG_WITH([dw], [AS_HELP_STRING([--without-dw], [leave out --stacks, which loads libdw])])
+AS_IF([test "$with_dw" != no], [AC_CHECK_HEADER([elfutils/libdwfl.h],
+	[AC_DEFINE([HAVE_DW], [1], [Whether libdw reads stacks])],
+	[AS_IF([test "$with_dw" = yes], [AC_MSG_ERROR([libdw is missing])])])])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([pthread_create], [pthread])

@@ -58,6 +58,7 @@ SIMPLE_SETTER(set_version, command = COMMAND_VERSION)
 SIMPLE_SETTER(set_workload, workload = value)
 SIMPLE_SETTER(set_quiet, quiet = true)
 SIMPLE_SETTER(set_show_args, session.instruments.command_lines = true)
+SIMPLE_SETTER(set_stacks, session.stacks = true)
 SIMPLE_SETTER(set_record, session.record = value)
 SIMPLE_SETTER(set_replay, replay = value)
 SIMPLE_SETTER(set_baseline, baseline = value)
@@ -77,6 +78,8 @@ REPORT_SETTER(set_markdown, REPORT_MARKDOWN)
 REPORT_SETTER(set_json, REPORT_JSON)
 REPORT_SETTER(set_csv, REPORT_CSV)
 REPORT_SETTER(set_prometheus, REPORT_PROMETHEUS)
+REPORT_SETTER(set_folded, REPORT_FOLDED)
+REPORT_SETTER(set_folded_cpu, REPORT_FOLDED_CPU)
 REPORT_SETTER(set_text, REPORT_TEXT)
 /* clang-format on */
 
@@ -225,6 +228,12 @@ static const struct option_spec specs[] = {
 	  N_("every event, for Perfetto (waketop-timeline.json)") },
 
 	{ .help = N_("Going deeper") },
+	{ "stacks", 0, VALUE_NONE, NULL, set_stacks,
+	  N_("find the lines that sleep, wake and use the CPU") },
+	{ "folded", 0, VALUE_OPTIONAL, N_("FILE"), set_folded,
+	  N_("folded stacks of wakeups (waketop.folded)") },
+	{ "folded-cpu", 0, VALUE_OPTIONAL, N_("FILE"), set_folded_cpu,
+	  N_("likewise, of CPU time (waketop-cpu.folded)") },
 	{ "event", 0, VALUE_REQUIRED, N_("PATTERN"), set_event,
 	  N_("watch the tracepoints SYSTEM:NAME, with globs") },
 	{ "probe", 0, VALUE_REQUIRED, N_("PATTERN"), set_probe,

@@ -207,6 +207,24 @@ static int check_watched(const struct options *options, struct error *error)
 	return 0;
 }
 
+static int check_stacks(struct options *options, struct error *error)
+{
+	struct session_options *session = &options->session;
+
+	if (session->stacks && options->replay)
+		return error_set(
+			error, EINVAL,
+			_("a replay shows the stacks that were recorded; leave out --stacks"));
+	if (!options->replay)
+		session->stacks |= options->reports[REPORT_FOLDED].wanted ||
+				   options->reports[REPORT_FOLDED_CPU].wanted;
+	if (session->stacks && (session->sysroot || session->instruments.source != SOURCE_PERF))
+		return error_set(
+			error, EINVAL,
+			_("stacks need tracing with perf; leave out --source and --sysroot"));
+	return 0;
+}
+
 int options_parse(struct options *options, int argc, char **argv, struct error *error)
 {
 	struct arena *scratch = arena_new();
@@ -226,6 +244,8 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 		status = review_options_check(options, error);
 	if (status == 0)
 		status = check_counters(options, error);
+	if (status == 0)
+		status = check_stacks(options, error);
 	if (status == 0)
 		status = check_watched(options, error);
 	if (status == 0)

@@ -94,7 +94,7 @@ void instruments_begin(struct instruments *instruments, uint64_t now)
 
 void instruments_feed(struct instruments *instruments, struct event *event)
 {
-	if (event_is_watched(event)) {
+	if (event_is_watched(event) || event->kind == EVENT_STACK) {
 		tracing_feed(instruments->tracing, event);
 		return;
 	}
@@ -183,6 +183,7 @@ struct result *instruments_finish(struct instruments *instruments, const struct 
 	device_monitor_finish(instruments->devices, end->now, result);
 	power_monitor_finish(instruments->power, end->now, result);
 	tuning_report(instruments->tuning, end->now, result->arena, &result->tuning);
+	name_stacks(instruments->root, instruments->options.stack_namer, result);
 	instruments->window_start = end->now;
 	return result;
 }

@@ -7,6 +7,7 @@
 #ifndef WAKETOP_MEASURE_INSTRUMENTS_H
 #define WAKETOP_MEASURE_INSTRUMENTS_H
 
+#include "measure/stack_names.h"
 #include "measure/tracing.h"
 #include "model/moment.h"
 #include "power/meters.h"
@@ -17,6 +18,7 @@ struct instrument_options {
 	bool command_lines;
 	struct meter_options meters;
 	const char *state_directory;
+	struct stack_namer stack_namer; /* not taped: its answers are readings */
 };
 
 enum machine_change {

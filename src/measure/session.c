@@ -8,6 +8,7 @@
 
 #include "measure/recorder.h"
 #include "measure/refusal.h"
+#include "measure/stack_tracker.h"
 #include "perf/bundle.h"
 #include "perf/counter_source.h"
 #include "sys/clock.h"
@@ -31,6 +32,7 @@ struct session {
 	struct bundle *bundle; /* NULL with counters */
 	struct counter_source *counters; /* or NULL */
 	struct watch *watch; /* or NULL */
+	struct stack_tracker *stacks; /* or NULL */
 	struct recorder *recorder; /* or NULL */
 	struct judge *judge; /* borrowed, or NULL */
 	struct phrase fallback;
@@ -50,7 +52,9 @@ static void take_event(void *context, struct event *event)
 {
 	const struct session *session = context;
 
-	if (session->counters && !event_is_watched(event))
+	if (session->stacks)
+		stack_tracker_watch(session->stacks, event);
+	if (session->counters && !event_is_watched(event) && event->kind != EVENT_STACK)
 		counter_source_watch(session->counters, event);
 	recorder_enter(session->recorder);
 	instruments_feed(session->instruments, event);
@@ -90,7 +94,12 @@ static int start_tracing(struct session *session, const struct session_options *
 	    !(session->watch = watch_new(&options->watched, sink, error)))
 		return -EINVAL;
 	descriptors_raise_limit();
+	if (options->stacks && !(session->stacks = stack_tracker_new(sink, error)))
+		return -ENOTSUP;
 	session->bundle = bundle_open(&session->online, sink);
+	if (session->bundle && session->stacks &&
+	    stack_tracker_join(session->stacks, session->bundle, error) < 0)
+		return -EIO;
 	if (session->bundle &&
 	    watch_join(session->watch, session->root, &session->online, session->bundle, error) < 0)
 		return -EINVAL;
@@ -101,7 +110,7 @@ static int start_tracing(struct session *session, const struct session_options *
 
 	const int code = errno;
 	session->fallback = refusal_explain(session->root, session->arena, code);
-	if (options->may_fall_back && !session->counters && !session->watch)
+	if (options->may_fall_back && !session->stacks && !session->counters && !session->watch)
 		return 0;
 	return error_set(error, code, "%s", phrase_text(session->arena, session->fallback));
 }
@@ -186,6 +195,8 @@ struct session *session_open(const struct session_options *options, struct error
 	}
 	if (!session->bundle)
 		instruments.source = SOURCE_COUNTERS;
+	if (session->stacks)
+		instruments.stack_namer = stack_tracker_namer(session->stacks);
 	if (set_up(session, &instruments, options->record, error) < 0) {
 		session_close(session);
 		return NULL;
@@ -207,6 +218,7 @@ void session_close(struct session *session)
 	instruments_free(session->instruments);
 	bundle_close(session->bundle);
 	counter_source_free(session->counters);
+	stack_tracker_free(session->stacks);
 	watch_free(session->watch);
 	resume_watch_close(&session->resume);
 	if (session->uevents >= 0)
@@ -368,6 +380,8 @@ struct result *session_finish_window(struct session *session)
 	struct result *result = instruments_finish(session->instruments, &end);
 	const size_t first_note = result->note_count;
 	add_notes(session, &health, result);
+	if (session->stacks)
+		stack_tracker_end_window(session->stacks, result);
 	result->has_workload = session->has_workload;
 	result->workload_status = session->workload_status;
 	recorder_finish(session->recorder, &end, result, first_note);

@@ -18,6 +18,7 @@ struct session_options {
 	const char *record; /* the file to record to, or NULL */
 	const char *counters[MAX_COUNTERS];
 	size_t counter_count;
+	bool stacks;
 	struct watch_options watched;
 };
 

@@ -52,6 +52,7 @@ enum event_kind {
 	EVENT_HIT, /* hit */
 	EVENT_RECORD, /* hit: one of a window's LATEST_RECORDS again, at its end, with its `text` */
 	EVENT_PROBE_GAP, /* hits of probes are lost, so nobody is known to be in a phase */
+	EVENT_STACK, /* stack: it is about `tid`, which need not be running */
 	EVENT_KIND_COUNT,
 };
 
@@ -78,6 +79,13 @@ enum watch_role {
 	WATCH_PLAIN,
 	WATCH_BEGIN, /* of a phase */
 	WATCH_END,
+};
+
+enum stack_role {
+	STACK_SLEEP, /* where it slept, until it was woken */
+	STACK_WAKER, /* where the code was that woke it */
+	STACK_CPU, /* where the tick found it */
+	STACK_ROLE_COUNT,
 };
 
 struct event_task {
@@ -130,6 +138,10 @@ struct event {
 			uint64_t enabled_ns;
 			uint64_t running_ns;
 		} counter;
+		struct {
+			enum stack_role role;
+			uint32_t id; /* within the window; 0 if the stack was not had */
+		} stack;
 		struct {
 			unsigned index; /* below MAX_WATCHES, as is `begin` */
 			enum watch_role role;

@@ -14,6 +14,7 @@
 #include "model/event.h"
 #include "model/event_count.h"
 #include "model/power.h"
+#include "model/stack.h"
 #include "model/tuning.h"
 #include "util/arena.h"
 #include "util/phrase.h"
@@ -87,6 +88,7 @@ struct result {
 	size_t link_count;
 	struct counter_result counters[MAX_COUNTERS];
 	size_t counter_count;
+	struct stack_result stacks;
 
 	struct device_result *devices;
 	size_t device_count;

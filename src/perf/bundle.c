@@ -169,6 +169,7 @@ int bundle_add_source(struct bundle *bundle, const struct side_source *source)
 	int status = 0;
 
 	*side = (struct side){ *source, { .ring_bytes = source->ring_bytes } };
+	bundle->health.kinds |= source->kinds;
 	*ARENA_PUSH(bundle->arena, bundle->sides, bundle->side_count) = side;
 	for (size_t i = 0; i < count && status == 0; i++) {
 		if (!bundle->channels[i]->lane.side)
@@ -247,8 +248,15 @@ int bundle_fd(const struct bundle *bundle, size_t index)
 void bundle_drain(struct bundle *bundle, uint64_t now)
 {
 	merge_lanes(bundle->lanes, bundle->channel_count, now, bundle->decoder, &bundle->sink);
-	for (size_t i = 0; i < bundle->channel_count; i++)
-		bundle->health.lost += channel_take_losses(bundle->channels[i]);
+	for (size_t i = 0; i < bundle->channel_count; i++) {
+		const struct side_source *side = bundle->channels[i]->lane.side;
+		const uint64_t lost = channel_take_losses(bundle->channels[i]);
+
+		if (side && side->lose)
+			side->lose(side->context, lost);
+		else
+			bundle->health.lost += lost;
+	}
 }
 
 void bundle_follow(struct bundle *bundle, const struct cpuset *online, const struct cpuset *stale)

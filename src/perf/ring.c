@@ -6,8 +6,8 @@
 
 #include "util/alloc.h"
 
-/* More than any record that we ask for. */
-#define FULL_MARGIN 8192
+/* More than any record that we ask for. Only large rings carry stacks. */
+#define FULL_MARGIN(ring_size) ((ring_size) < (1U << 20) ? 8192U : 32768U)
 /* The kernel reads the tail at every record, so each store costs it a cache miss. */
 #define RELEASES_PER_LAP 16
 
@@ -31,7 +31,7 @@ void ring_refresh(struct ring *ring)
 
 bool ring_is_full(const struct ring *ring)
 {
-	return ring->head - ring->released + FULL_MARGIN > ring->size;
+	return ring->head - ring->released + FULL_MARGIN(ring->size) > ring->size;
 }
 
 const struct perf_event_header *ring_peek(struct ring *ring)

@@ -13,6 +13,7 @@ struct side_source {
 	void *context;
 	size_t ring_bytes; /* a power of two */
 	uint64_t sample_type; /* of all its events; it has PERF_SAMPLE_TIME */
+	uint64_t kinds; /* EVENT_BITs to add to the bundle's health; may be 0 */
 
 	/* Calls side_open_event() for each event of a CPU. Returns 0 or a negative errno value. */
 	int (*open)(void *context, int cpu, struct channel *channel);
@@ -22,6 +23,9 @@ struct side_source {
 	 */
 	void (*gap)(void *context, int cpu);
 	void (*close)(void *context, int cpu);
+	/* If it is not NULL, lost records are told to it, and are no part of the bundle's health.
+	 */
+	void (*lose)(void *context, uint64_t count);
 };
 
 /*

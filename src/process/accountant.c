@@ -58,6 +58,10 @@ void accountant_feed(struct accountant *accountant, const struct event *event)
 	}
 	if (hits_feed(ledger, event))
 		return;
+	if (event->kind == EVENT_STACK) {
+		stack_tally_charge(ledger, event);
+		return;
+	}
 	identity_follow(ledger, event);
 	blame_event(ledger, event);
 	hits_follow(ledger, event);

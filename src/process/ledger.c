@@ -15,6 +15,7 @@ void totals_add_count(struct totals *totals, unsigned counter, uint64_t amount)
 void totals_clear(struct totals *totals)
 {
 	free(totals->counters);
+	stack_tally_free(totals->stacks);
 	free(totals->hits);
 	*totals = (struct totals){ 0 };
 }

@@ -6,6 +6,7 @@
 #include "process/accountant.h"
 #include "process/blame_state.h"
 #include "process/rhythm.h"
+#include "process/stack_tally.h"
 #include "process/timeline.h"
 #include "sys/cpuset.h"
 #include "util/hash.h"
@@ -22,6 +23,7 @@ struct totals {
 	uint64_t dirtied_inodes;
 	uint64_t *counters; /* owned; MAX_COUNTERS of them, or NULL until one has counted */
 	struct hit_counts *hits; /* owned; NULL until a watched event has fired */
+	struct stack_tally *stacks; /* owned */
 	int usual_cpu;
 	uint64_t lead_ns; /* of that CPU over the others */
 };
@@ -142,7 +144,7 @@ static inline bool totals_are_zero(const struct totals *totals)
 {
 	return !(totals->wakeups | totals->caused_wakeups | totals->activations | totals->cpu_ns |
 		 totals->dirtied_inodes) &&
-	       !totals->counters && !totals->hits;
+	       !totals->counters && !totals->stacks && !totals->hits;
 }
 
 #endif

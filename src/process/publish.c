@@ -106,6 +106,7 @@ void publish_ledger(struct ledger *ledger, uint64_t now, uint64_t traced, struct
 		result->consumers[index_of[id]] =
 			publish_account(result->arena, ledger->accounts[id], traced);
 		publish_counts(&ledger->accounts[id]->totals, index_of[id], count, result);
+		stack_tally_publish(ledger->accounts[id]->totals.stacks, index_of[id], result);
 		wakeups += ledger->accounts[id]->totals.wakeups;
 	}
 
@@ -117,6 +118,7 @@ void publish_ledger(struct ledger *ledger, uint64_t now, uint64_t traced, struct
 	hits_publish(ledger, index_of, traced, result);
 	free(index_of);
 
+	result->stacks.traced = traced & EVENT_BIT(EVENT_STACK);
 	result->wakeups = traced_figure(traced, EVENT_IDLE_EXIT, (double)wakeups);
 	if (figure_present(result->wakeups))
 		result->timeline = timeline_finish(&ledger->timeline, now, result->arena);

@@ -85,6 +85,7 @@ static void fold_task(struct ledger *ledger, struct account *account)
 	for (unsigned i = 0; account->totals.counters && i < MAX_COUNTERS; i++)
 		totals_add_count(sum, i, account->totals.counters[i]);
 	hits_fold(sum, &account->totals);
+	stack_tally_merge(&sum->stacks, account->totals.stacks);
 	totals_clear(&account->totals);
 }
 

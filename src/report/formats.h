@@ -13,6 +13,8 @@ renderer render_text;
 renderer render_html;
 renderer render_markdown;
 renderer render_json;
+renderer render_folded;
+renderer render_folded_cpu;
 renderer render_csv;
 
 /* One page by itself. */

@@ -23,6 +23,7 @@ json_section put_power_section;
 json_section put_devices_section;
 json_section put_tuning_section;
 json_section put_counters_section;
+json_section put_stacks_section;
 json_section put_events_section;
 json_section put_findings_section;
 json_section put_review_section;

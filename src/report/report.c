@@ -23,6 +23,8 @@ static const struct format {
 	[REPORT_JSON] = { render_json, "waketop.json", NULL, DESTINATION_STREAM, true },
 	[REPORT_CSV] = { render_csv, "waketop.csv", "powertop.csv", DESTINATION_SERIES, true },
 	[REPORT_PROMETHEUS] = { NULL, "waketop.prom", NULL, DESTINATION_SWAP, true },
+	[REPORT_FOLDED] = { render_folded, "waketop.folded", NULL, DESTINATION_STREAM, true },
+	[REPORT_FOLDED_CPU] = { render_folded_cpu, "waketop-cpu.folded", NULL, DESTINATION_STREAM, true },
 };
 /* clang-format on */
 

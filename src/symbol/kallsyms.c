@@ -10,6 +10,8 @@
 
 /* A module loaded since explains a miss. Reading takes a tenth of a second, so it has a limit. */
 #define MAX_LOADS 32
+/* Sizes are not listed. An address further than this from a name is in code that has none. */
+#define LARGEST_FUNCTION_BYTES (128U << 10)
 
 struct __attribute__((packed, aligned(4))) symbol {
 	uint64_t address;
@@ -18,6 +20,7 @@ struct __attribute__((packed, aligned(4))) symbol {
 
 struct kallsyms {
 	const char *path;
+	bool whole; /* with the fillers, and with a module after each name */
 	unsigned loads;
 	struct symbol *symbols; /* by address */
 	size_t count;
@@ -60,25 +63,42 @@ static bool is_filler(const char *name)
 	return strstr(name, ".cold");
 }
 
+static void add_text(struct kallsyms *symbols, const char *text, size_t length)
+{
+	if (symbols->names_size + length >= symbols->names_room) {
+		symbols->names_room = 2 * symbols->names_room + length + 262144;
+		symbols->names = xreallocarray(symbols->names, symbols->names_room, 1);
+	}
+	memcpy(symbols->names + symbols->names_size, text, length);
+	symbols->names[symbols->names_size + length] = '\0';
+	symbols->names_size += length + 1;
+}
+
 static void add_symbol(struct kallsyms *symbols, uint64_t address, const char *name)
 {
-	/* After a dot comes what the compiler did to it, and after a tab the module. */
-	const size_t length = strcspn(name, ".\t\n");
-
 	if (symbols->count == symbols->room) {
 		symbols->room = 2 * symbols->room + 16384;
 		symbols->symbols =
 			xreallocarray(symbols->symbols, symbols->room, sizeof(struct symbol));
 	}
-	if (symbols->names_size + length >= symbols->names_room) {
-		symbols->names_room = 2 * symbols->names_room + length + 262144;
-		symbols->names = xreallocarray(symbols->names, symbols->names_room, 1);
-	}
 	symbols->symbols[symbols->count++] =
 		(struct symbol){ address, (uint32_t)symbols->names_size };
-	memcpy(symbols->names + symbols->names_size, name, length);
-	symbols->names[symbols->names_size + length] = '\0';
-	symbols->names_size += length + 1;
+	/* After a dot comes what the compiler did to it, and after a tab the module. */
+	add_text(symbols, name, strcspn(name, ".\t\n"));
+	if (symbols->whole) {
+		const char *module = name + strcspn(name, "[");
+
+		add_text(symbols, module, strcspn(module, "\n"));
+	}
+}
+
+static bool is_wanted(const struct kallsyms *symbols, const char *name)
+{
+	if (!symbols->whole)
+		return !is_filler(name);
+	/* Padding, and the bounds of sections, which share an address with a function. */
+	return !text_starts_with(name, "__pfx_") && !strstr(name, "_text_start") &&
+	       !strstr(name, "_text_end");
 }
 
 static int compare_symbols(const void *a, const void *b)
@@ -98,7 +118,7 @@ static void load(struct kallsyms *symbols)
 
 		/* kptr_restrict shows every address as zero. */
 		if (address && rest[0] == ' ' && rest[1] && strchr("tTwW", rest[1]) &&
-		    rest[2] == ' ' && !is_filler(rest + 3))
+		    rest[2] == ' ' && is_wanted(symbols, rest + 3))
 			add_symbol(symbols, address, rest + 3);
 	}
 	if (file)
@@ -126,4 +146,43 @@ const char *kallsyms_find(struct kallsyms *symbols, uint64_t address)
 		symbol = search(symbols, address);
 	}
 	return symbol ? symbols->names + symbol->name : NULL;
+}
+
+struct kallsyms *kallsyms_read_whole(const char *path)
+{
+	struct kallsyms *symbols = kallsyms_new(path);
+
+	symbols->whole = true;
+	load(symbols);
+	return symbols;
+}
+
+bool kallsyms_locate(const struct kallsyms *symbols, uint64_t address, struct kernel_symbol *symbol)
+{
+	size_t low = 0;
+
+	for (size_t high = symbols->count; low < high;) {
+		const size_t middle = low + (high - low) / 2;
+
+		if (symbols->symbols[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (!low || address - symbols->symbols[low - 1].address > LARGEST_FUNCTION_BYTES)
+		return false;
+
+	const char *name = symbols->names + symbols->symbols[low - 1].name;
+	const char *module = name + strlen(name) + 1;
+	*symbol = (struct kernel_symbol){ name, module[0] ? module : NULL };
+	return true;
+}
+
+uint64_t kallsyms_address_of(const struct kallsyms *symbols, const char *name)
+{
+	for (size_t i = 0; i < symbols->count; i++) {
+		if (strcmp(symbols->names + symbols->symbols[i].name, name) == 0)
+			return symbols->symbols[i].address;
+	}
+	return 0;
 }

@@ -14,4 +14,18 @@ void kallsyms_free(struct kallsyms *symbols);
 /* The function that starts at `address`, or NULL. The name is valid until the next call. */
 const char *kallsyms_find(struct kallsyms *symbols, uint64_t address);
 
+/* Its strings are the table's. */
+struct kernel_symbol {
+	const char *name;
+	const char *module; /* in brackets; NULL for the kernel itself */
+};
+
+/* A table of every function, read at once, for the two calls below. */
+struct kallsyms *kallsyms_read_whole(const char *path);
+/* The function that holds `address`; false if there is none. */
+bool kallsyms_locate(const struct kallsyms *symbols, uint64_t address,
+		     struct kernel_symbol *symbol);
+/* 0 if there is no such function. */
+uint64_t kallsyms_address_of(const struct kallsyms *symbols, const char *name);
+
 #endif

@@ -11,7 +11,7 @@
 #define LARGEST_DATE 253402300799ULL /* the end of the year 9999 */
 
 _Static_assert(WATCH_END == 2 && CONTEXT_HARDIRQ == 3 && VECTOR_OTHER_IPI == 6 &&
-		       READING_ANSWER == 4,
+		       READING_ANSWER == 4 && STACK_CPU == 2,
 	       "recordings hold these as numbers: add new ones at the end");
 
 /* clang-format off */
@@ -77,6 +77,8 @@ static const struct tape_layout layouts[] = {
 	[EVENT_HIT] = EVENT("hit", WATCHED("index", hit.index), BOOL(event, "enters", hit.enters)),
 	[EVENT_RECORD] = EVENT("record", WATCHED("index", hit.index), TEXT(event, "text", text)),
 	[EVENT_PROBE_GAP] = BARE("probe_gap"),
+	[EVENT_STACK] = EVENT("stack", UP_TO(event, "role", stack.role, STACK_ROLE_COUNT - 1),
+		U32("id", stack.id)),
 
 	ENTRY(TAPE_READING, "reading", UP_TO(reading, "kind", kind, INT_MAX),
 	      TEXT(reading, "name", name), UP_TO(reading, "errno", failure, LARGEST_ERRNO),

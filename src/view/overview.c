@@ -8,6 +8,7 @@
 #include "view/events.h"
 #include "view/findings.h"
 #include "view/pages.h"
+#include "view/stacks.h"
 
 enum {
 	CAUSED,
@@ -235,6 +236,7 @@ bool build_consumer_detail(const struct view *view, struct page *page, const cha
 			continue;
 		page->title = text_printable(view->arena, consumer_title(view->arena, consumer));
 		add_facts(page, consumer, view->result->seconds);
+		add_group_stacks(view, page, &groups, i);
 		if (figure_present(consumer->caused_wakeups)) {
 			add_peers(view, page, &groups, i, true);
 			add_peers(view, page, &groups, i, false);

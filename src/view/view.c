@@ -13,6 +13,7 @@ static const struct page_kind {
 	{ "overview", N_("Overview"), build_overview_page, NULL },
 	{ "budget", N_("Budget"), build_budget_page, budget_page_applies },
 	{ "changes", N_("Changes"), build_changes_page, changes_page_applies },
+	{ "stacks", N_("Stacks"), build_stacks_page, stacks_page_applies },
 	{ "idle", N_("Idle stats"), build_idle_page, NULL },
 	{ "frequency", N_("Frequency stats"), build_frequency_page, NULL },
 	{ "devices", N_("Device stats"), build_devices_page, devices_page_applies },
@@ -25,7 +26,7 @@ static const struct page_kind {
 
 static detail_builder *const detail_builders[] = {
 	build_consumer_detail, build_idle_detail,  build_frequency_detail,
-	build_device_detail,   build_event_detail,
+	build_device_detail,   build_stack_detail, build_event_detail,
 };
 
 static struct page *new_page(const struct view *view, const char *key, const char *title)

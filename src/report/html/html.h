@@ -39,5 +39,7 @@ html_chart html_timeline_chart;
 html_chart html_chain_chart;
 html_chart html_residency_chart;
 html_chart html_frequency_chart;
+html_chart html_wakeup_flame;
+html_chart html_cpu_flame;
 
 #endif

@@ -19,6 +19,8 @@ static const struct {
 } charts[] = {
 	{ "summary", "machine", html_timeline_chart },
 	{ "overview", "consumers", html_chain_chart },
+	{ "stacks", "sleep_stacks", html_wakeup_flame },
+	{ "stacks", "cpu_stacks", html_cpu_flame },
 	{ "idle", "idle_states", html_residency_chart },
 	{ "frequency", "frequencies", html_frequency_chart },
 };

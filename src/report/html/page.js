@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Sorts a table when one of its titles is chosen. The page reads the same without it.
+// Sorts a table when one of its titles is chosen, and zooms flame graphs. The page reads the same
+// without it.
 "use strict";
 
 const collator = new Intl.Collator(undefined, { numeric: true });
@@ -33,4 +34,24 @@ for (const title of document.querySelectorAll("th[data-sortable]")) {
 	button.append(...title.childNodes);
 	title.append(button);
 	title.addEventListener("click", () => sortBy(title));
+}
+
+for (const flame of document.querySelectorAll(".flame")) {
+	const frames = Array.from(flame.children, (box) => ({
+		box,
+		x: parseFloat(box.getAttribute("x")),
+		width: parseFloat(box.getAttribute("width")),
+	}));
+	const whole = { x: 0, width: 100 };
+	let shown = whole;
+
+	flame.addEventListener("click", (event) => {
+		const chosen = frames.find((frame) => frame.box.contains(event.target));
+		shown = chosen && chosen !== shown ? chosen : whole;
+		const place = (x) => Math.min(Math.max((x - shown.x) / shown.width, 0), 1) * 100;
+		for (const { box, x, width } of frames) {
+			box.setAttribute("x", `${place(x)}%`);
+			box.setAttribute("width", `${place(x + width) - place(x)}%`);
+		}
+	});
 }

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Turns the running machine's samples of stacks into EVENT_STACK, and says what each number means.
+ */
+#ifndef WAKETOP_MEASURE_STACK_TRACKER_H
+#define WAKETOP_MEASURE_STACK_TRACKER_H
+
+#include "measure/stack_names.h"
+#include "perf/bundle.h"
+
+struct stack_tracker;
+
+/* NULL if there is no libdw. Nothing is traced yet. */
+struct stack_tracker *stack_tracker_new(struct event_sink sink, struct error *error);
+/* Only after the bundle is closed. */
+void stack_tracker_free(struct stack_tracker *tracker);
+
+/* Returns 0 or a negative errno value. */
+int stack_tracker_join(struct stack_tracker *tracker, struct bundle *bundle, struct error *error);
+
+/* It must see each of the bundle's events, to know who is woken. It may call the sink. */
+void stack_tracker_watch(struct stack_tracker *tracker, const struct event *event);
+
+struct stack_namer stack_tracker_namer(struct stack_tracker *tracker);
+
+/* Once the window's stacks are named: adds notes on what they lack, and starts the numbers anew. */
+void stack_tracker_end_window(struct stack_tracker *tracker, struct result *result);
+
+#endif

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The call stacks of --stacks, as a result holds them. */
+#ifndef WAKETOP_MODEL_STACK_H
+#define WAKETOP_MODEL_STACK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "model/event.h"
+
+/* Its strings are raw bytes. */
+struct stack_frame {
+	const char *function; /* with no symbol, the module and an offset, as in libfoo.so+0x1a2b */
+	const char *module; /* a path, a kernel module's name, or a word in brackets */
+	const char *file; /* NULL without debug information */
+	unsigned line;
+};
+
+/* With no frames, it stands for the times that no stack was had. */
+struct call_stack {
+	const struct stack_frame *frames; /* the innermost first, so the kernel's lead */
+	size_t frame_count;
+	size_t kernel_count;
+	const char *waker; /* the task that it is of, if it woke another; NULL in an interrupt */
+	bool truncated; /* its outermost frames are missing */
+};
+
+struct stack_count {
+	size_t consumer;
+	enum stack_role role;
+	uint32_t id; /* within the window; 0 is the stack that was not had */
+	uint64_t count;
+	const struct call_stack *stack; /* equal stacks are one object */
+};
+
+struct stack_result {
+	bool traced;
+	struct stack_count *counts;
+	size_t count;
+};
+
+#endif

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How often a consumer was seen with each numbered stack. */
+#ifndef WAKETOP_PROCESS_STACK_TALLY_H
+#define WAKETOP_PROCESS_STACK_TALLY_H
+
+#include "model/result.h"
+
+struct ledger;
+/* An empty one is NULL. */
+struct stack_tally;
+
+void stack_tally_charge(struct ledger *ledger, const struct event *event);
+void stack_tally_merge(struct stack_tally **sum, const struct stack_tally *part);
+void stack_tally_free(struct stack_tally *tally);
+
+/* Adds its counts to the result, as yet without frames. */
+void stack_tally_publish(const struct stack_tally *tally, size_t consumer, struct result *result);
+
+#endif

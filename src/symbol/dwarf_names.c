@@ -1,0 +1,259 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "symbol/dwarf_names.h"
+
+#ifdef HAVE_DW
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/text.h"
+
+#define MAX_INLINED 24
+#define MAX_NESTING 64
+#define MAX_NAME_BYTES 400
+
+/* libdw searches symbols one by one, and finds units only by a table that clang leaves out. */
+struct span {
+	Dwarf_Addr start;
+	Dwarf_Addr end;
+	const char *name; /* of a symbol */
+	unsigned obscurity;
+	Dwarf_Die *unit;
+};
+
+struct spans {
+	struct span *items;
+	size_t count;
+};
+
+struct dwarf_names {
+	struct arena *arena;
+	const struct libdw *dw;
+	Dwfl_Module *module;
+	struct spans symbols;
+	struct spans units;
+	bool has_units;
+	Dwarf_Addr bias;
+};
+
+/* The functions at one address, the outermost first. */
+struct nest {
+	Dwarf_Die functions[MAX_INLINED];
+	size_t count;
+};
+
+/* Of several names for one function, the plainest comes last. */
+static int compare_spans(const void *first, const void *second)
+{
+	const struct span *a = first;
+	const struct span *b = second;
+
+	return a->start != b->start ? COMPARE(a->start, b->start)
+				    : COMPARE(b->obscurity, a->obscurity);
+}
+
+static void sort_spans(struct spans *spans)
+{
+	if (spans->count)
+		qsort(spans->items, spans->count, sizeof(*spans->items), compare_spans);
+}
+
+static const struct span *find_span(const struct spans *spans, Dwarf_Addr address)
+{
+	size_t low = 0;
+
+	for (size_t high = spans->count; low < high;) {
+		const size_t middle = low + (high - low) / 2;
+
+		if (spans->items[middle].start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low && address < spans->items[low - 1].end ? &spans->items[low - 1] : NULL;
+}
+
+struct dwarf_names *dwarf_names_new(struct arena *arena, const struct libdw *dw,
+				    Dwfl_Module *module)
+{
+	struct dwarf_names *names = ARENA_NEW(arena, struct dwarf_names, 1);
+	const int count = dw->dwfl_module_getsymtab(module);
+
+	*names = (struct dwarf_names){ .arena = arena, .dw = dw, .module = module };
+	for (int i = 0; i < count; i++) {
+		GElf_Sym symbol;
+		GElf_Addr start;
+		const char *name =
+			dw->dwfl_module_getsym_info(module, i, &symbol, &start, NULL, NULL, NULL);
+
+		if (name && name[0] && symbol.st_size && GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
+			*ARENA_PUSH(arena, names->symbols.items, names->symbols.count) =
+				(struct span){ .start = start,
+					       .end = start + symbol.st_size,
+					       .name = name,
+					       .obscurity = (unsigned)(1024 * strspn(name, "_") +
+								       strcspn(name, "@")) };
+	}
+	sort_spans(&names->symbols);
+	return names;
+}
+
+static void list_units(struct dwarf_names *names)
+{
+	const struct libdw *dw = names->dw;
+
+	for (Dwarf_Die *unit = NULL;
+	     (unit = dw->dwfl_module_nextcu(names->module, unit, &names->bias));) {
+		struct span span = { .unit = unit };
+		Dwarf_Addr base;
+
+		/* The linker leaves the code that it dropped at address 0. */
+		for (ptrdiff_t at = 0;
+		     (at = dw->dwarf_ranges(unit, at, &base, &span.start, &span.end)) > 0;) {
+			if (span.start && span.start < span.end)
+				*ARENA_PUSH(names->arena, names->units.items, names->units.count) =
+					span;
+		}
+	}
+	sort_spans(&names->units);
+	names->has_units = true;
+}
+
+static void find_nest(const struct libdw *dw, Dwarf_Die *unit, Dwarf_Addr address,
+		      struct nest *nest)
+{
+	Dwarf_Die path[MAX_NESTING];
+	size_t depth = dw->dwarf_child(unit, &path[0]) == 0;
+	size_t settled = 0; /* so many levels hold the address, and need no more search */
+
+	while (depth > settled) {
+		Dwarf_Die *entry = &path[depth - 1];
+		const int tag = dw->dwarf_tag(entry);
+		const bool is_function =
+			tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
+		const bool holds = (is_function || tag == DW_TAG_lexical_block) &&
+				   dw->dwarf_haspc(entry, address) > 0;
+		/* These have no addresses, but may have functions. */
+		const bool encloses =
+			!nest->count && (tag == DW_TAG_namespace || tag == DW_TAG_module ||
+					 tag == DW_TAG_structure_type || tag == DW_TAG_class_type);
+
+		if (holds)
+			settled = depth;
+		if (holds && is_function && nest->count < MAX_INLINED)
+			nest->functions[nest->count++] = *entry;
+		if ((holds || encloses) && depth < MAX_NESTING &&
+		    dw->dwarf_child(entry, &path[depth]) == 0) {
+			depth++;
+			continue;
+		}
+		while (depth > settled &&
+		       dw->dwarf_siblingof(&path[depth - 1], &path[depth - 1]) != 0)
+			depth--;
+	}
+}
+
+static void write_field(FILE *out, const char *text, size_t length)
+{
+	for (size_t i = 0; i < length && i < MAX_NAME_BYTES; i++)
+		fputc(text[i] == '\t' || text[i] == '\n' ? '?' : text[i], out);
+}
+
+/* Without a symbol's version, and without what the compiler did to the function. */
+static void write_function(const struct libdw *dw, const char *name, FILE *out)
+{
+	static const char *const suffixes[] = { "@",	 ".constprop", ".isra", ".part.",
+						".cold", ".lto_priv",  ".llvm." };
+	char plain[4096];
+	int status;
+
+	text_copy(plain, sizeof(plain), name ? name : "");
+	for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+		char *suffix = strstr(plain, suffixes[i]);
+
+		if (suffix)
+			*suffix = '\0';
+	}
+	char *readable = dw->demangle && text_starts_with(plain, "_Z")
+				 ? dw->demangle(plain, NULL, NULL, &status)
+				 : NULL;
+	write_field(out, readable ? readable : plain, strlen(readable ? readable : plain));
+	free(readable);
+}
+
+static const char *text_of(const struct libdw *dw, Dwarf_Die *entry, unsigned name)
+{
+	Dwarf_Attribute attribute;
+
+	return dw->dwarf_formstring(dw->dwarf_attr_integrate(entry, name, &attribute));
+}
+
+static const char *function_name(const struct libdw *dw, Dwarf_Die *function)
+{
+	const char *mangled = text_of(dw, function, DW_AT_linkage_name);
+
+	return dw->demangle && mangled && text_starts_with(mangled, "_Z")
+		       ? mangled
+		       : dw->dwarf_diename(function);
+}
+
+struct source {
+	const char *file;
+	int line;
+};
+
+static struct source call_site(const struct libdw *dw, Dwarf_Die *unit, Dwarf_Die *inlined)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Files *files;
+	Dwarf_Word file;
+	Dwarf_Word line;
+
+	if (dw->dwarf_formudata(dw->dwarf_attr_integrate(inlined, DW_AT_call_file, &attribute),
+				&file) != 0 ||
+	    dw->dwarf_formudata(dw->dwarf_attr_integrate(inlined, DW_AT_call_line, &attribute),
+				&line) != 0 ||
+	    dw->dwarf_getsrcfiles(unit, &files, NULL) != 0)
+		return (struct source){ 0 };
+	return (struct source){ dw->dwarf_filesrc(files, file, NULL, NULL), (int)line };
+}
+
+static void write_line(const struct libdw *dw, const char *function, struct source source,
+		       FILE *out)
+{
+	write_function(dw, function, out);
+	fputc('\t', out);
+	if (source.file && source.line > 0)
+		write_field(out, source.file, strlen(source.file));
+	fprintf(out, "\t%d\n", source.line);
+}
+
+void dwarf_names_write(struct dwarf_names *names, Dwarf_Addr address, bool with_lines, FILE *out)
+{
+	const struct libdw *dw = names->dw;
+	const struct span *symbol = find_span(&names->symbols, address);
+	const char *outermost = symbol ? symbol->name : NULL;
+	struct source source = { 0 };
+
+	if (with_lines && !names->has_units)
+		list_units(names);
+
+	const struct span *unit = find_span(&names->units, address - names->bias);
+	if (unit) {
+		Dwarf_Line *line = dw->dwarf_getsrc_die(unit->unit, address - names->bias);
+		struct nest nest = { .count = 0 };
+
+		if (line && dw->dwarf_lineno(line, &source.line) == 0)
+			source.file = dw->dwarf_linesrc(line, NULL, NULL);
+		find_nest(dw, unit->unit, address - names->bias, &nest);
+		for (size_t i = nest.count; i-- > 1;) {
+			write_line(dw, function_name(dw, &nest.functions[i]), source, out);
+			source = call_site(dw, unit->unit, &nest.functions[i]);
+		}
+		if (!outermost && nest.count)
+			outermost = function_name(dw, &nest.functions[0]);
+	}
+	write_line(dw, outermost, source, out);
+}
+
+#endif

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The files that processes run, and all that has been asked about places in them. */
+#ifndef WAKETOP_SYMBOL_IMAGES_H
+#define WAKETOP_SYMBOL_IMAGES_H
+
+#include "symbol/maps.h"
+#include "symbol/reader.h"
+
+/* An image and an offset in it: the same in every process, and after the process is gone. */
+typedef uint64_t code_place;
+
+struct images;
+
+/* NULL if there is no libdw. */
+struct images *images_new(struct error *error);
+void images_free(struct images *images);
+
+code_place images_place(struct images *images, int pid, struct mapping *mapping, uint64_t address);
+
+/* What these return is the images' own. The rule may be unknown, but is never NULL. */
+const struct unwind_rule *images_rule(struct images *images, code_place place);
+const char *images_path(const struct images *images, code_place place);
+uint64_t images_offset(code_place place);
+/* Lines as in reader.h, or NULL. Without `may_read`, only what is known already. */
+const char *images_names(struct images *images, code_place place, bool may_read);
+
+/* The path of a file that was gone or damaged, among those named since it was last asked; or NULL.
+ */
+const char *images_take_unreadable(struct images *images);
+
+/* Whether it holds so much that it should be cleared, which voids all places. */
+bool images_are_many(const struct images *images);
+void images_clear(struct images *images);
+
+#endif

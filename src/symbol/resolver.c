@@ -1,0 +1,205 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "symbol/resolver.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "symbol/images.h"
+#include "symbol/kernel_code.h"
+#include "sys/clock.h"
+#include "util/alloc.h"
+#include "util/arena.h"
+
+#define NAMING_NS (15 * NS_PER_SECOND)
+#define LEAST_REREAD_NS NS_PER_SECOND
+#define MAX_MODULE_BYTES 400
+
+struct resolver {
+	struct maps *maps;
+	struct images *images;
+	struct kernel_code *kernel;
+	bool maps_stale;
+	uint64_t maps_read;
+	uint64_t naming_deadline; /* 0 until the window's first name */
+	bool hurried;
+};
+
+struct walk {
+	struct resolver *resolver;
+	int pid;
+	struct raw_stack *stack;
+};
+
+struct resolver *resolver_new(struct error *error)
+{
+	struct images *images = images_new(error);
+
+	if (!images)
+		return NULL;
+
+	struct resolver *resolver = xcalloc(1, sizeof(*resolver));
+	*resolver = (struct resolver){ .maps = maps_new(),
+				       .images = images,
+				       .kernel = kernel_code_new() };
+	return resolver;
+}
+
+void resolver_free(struct resolver *resolver)
+{
+	if (!resolver)
+		return;
+	kernel_code_free(resolver->kernel);
+	images_free(resolver->images);
+	maps_free(resolver->maps);
+	free(resolver);
+}
+
+struct address_list resolver_ticks(struct resolver *resolver)
+{
+	return kernel_code_ticks(resolver->kernel);
+}
+
+void resolver_begin(struct resolver *resolver)
+{
+	resolver->maps_stale = false;
+	resolver->maps_read = clock_now();
+	maps_read_all(resolver->maps, resolver->maps_read);
+}
+
+void resolver_follow(struct resolver *resolver, const struct map_news *news)
+{
+	resolver->maps_stale |= news->change == MAP_LOST;
+	maps_follow(resolver->maps, news);
+}
+
+static const struct unwind_rule *visit(void *context, uint64_t address)
+{
+	const struct walk *walk = context;
+	struct raw_stack *stack = walk->stack;
+	struct mapping *mapping = maps_find(walk->resolver->maps, walk->pid, address);
+
+	if (!mapping || stack->count - stack->kernel_count == MAX_USER_FRAMES)
+		return NULL;
+
+	const code_place place = images_place(walk->resolver->images, walk->pid, mapping, address);
+	stack->places[stack->count++] = place;
+	return images_rule(walk->resolver->images, place);
+}
+
+void resolver_unwind(struct resolver *resolver, const struct stack_sample *sample,
+		     struct raw_stack *stack)
+{
+	const struct address_list kernel = kernel_code_trim(resolver->kernel, sample);
+	struct walk walk = { resolver, sample->pid, stack };
+
+	memset(stack, 0, offsetof(struct raw_stack, places));
+	/* All are return addresses, but for the one that the tick interrupted. */
+	for (size_t i = 0; i < kernel.count && i < MAX_KERNEL_FRAMES; i++)
+		stack->places[stack->count++] =
+			kernel.addresses[i] - (i > 0 || sample->role != STACK_CPU);
+	stack->kernel_count = stack->count;
+	if (sample->role == STACK_WAKER && sample->context != CONTEXT_TASK)
+		return;
+	if (resolver->maps_stale && sample->time > resolver->maps_read + LEAST_REREAD_NS)
+		resolver_begin(resolver);
+	stack->truncated = !unwind(sample, visit, &walk);
+}
+
+static void write_field(FILE *out, const char *text)
+{
+	for (size_t i = 0; text[i] && i < MAX_MODULE_BYTES; i++)
+		fputc(text[i] == '\t' || text[i] == '\n' ? '?' : text[i], out);
+}
+
+/* `outermost` names the last of the lines, if that has no name of its own. */
+static void write_frames(FILE *out, char side, const char *module, const char *lines,
+			 const char *outermost)
+{
+	if (!lines || !lines[0])
+		lines = "\t\t0\n";
+	for (const char *end; (end = strchr(lines, '\n')); lines = end + 1) {
+		fprintf(out, "%c\t", side);
+		write_field(out, module);
+		fputc('\t', out);
+		if (lines[0] == '\t')
+			write_field(out, end[1] ? "[inlined]" : outermost);
+		fwrite(lines, 1, (size_t)(end + 1 - lines), out);
+	}
+}
+
+static void write_kernel_place(struct resolver *resolver, uint64_t address, bool may_read,
+			       FILE *out)
+{
+	struct kernel_symbol symbol;
+
+	/* A bare address would tell the reader of a report where the kernel lies. */
+	if (!kernel_code_locate(resolver->kernel, address, &symbol))
+		symbol = (struct kernel_symbol){ "[unknown]", NULL };
+	write_frames(out, 'k', symbol.module ? symbol.module : "[kernel]",
+		     kernel_code_lines(resolver->kernel, address, may_read), symbol.name);
+}
+
+static void write_user_place(struct resolver *resolver, code_place place, bool may_read, FILE *out)
+{
+	const char *path = images_path(resolver->images, place);
+	char *address = xasprintf("%s+0x%" PRIx64, basename(path), images_offset(place));
+
+	write_frames(out, 'u', path, images_names(resolver->images, place, may_read), address);
+	free(address);
+}
+
+void resolver_describe(struct resolver *resolver, const struct raw_stack *stack, char *text,
+		       size_t size)
+{
+	char *whole = NULL;
+	size_t length = 0;
+	FILE *out = open_memstream(&whole, &length);
+
+	if (!out)
+		out_of_memory();
+	if (!resolver->naming_deadline) {
+		kernel_code_refresh(resolver->kernel);
+		resolver->naming_deadline = clock_now() + NAMING_NS;
+	}
+	if (stack->waker[0]) {
+		fputs("w\t", out);
+		write_field(out, stack->waker);
+		fputc('\n', out);
+	}
+	for (size_t i = 0; i < stack->count; i++) {
+		resolver->hurried |= clock_now() > resolver->naming_deadline;
+		if (i < stack->kernel_count)
+			write_kernel_place(resolver, stack->places[i], !resolver->hurried, out);
+		else
+			write_user_place(resolver, stack->places[i], !resolver->hurried, out);
+	}
+	if (fclose(out) != 0)
+		out_of_memory();
+
+	size_t kept = length < size - sizeof("t\n") ? length : size - sizeof("t\n");
+	while (kept && whole[kept - 1] != '\n')
+		kept--;
+	snprintf(text, size, "%.*s%s", (int)kept, whole,
+		 stack->truncated || kept < length ? "t\n" : "");
+	free(whole);
+}
+
+struct resolver_account resolver_end_window(struct resolver *resolver, struct arena *arena)
+{
+	const struct resolver_account account = {
+		.unreadable = arena_strdup(arena, images_take_unreadable(resolver->images)),
+		.hurried = resolver->hurried,
+		.voided = images_are_many(resolver->images),
+	};
+
+	resolver->naming_deadline = 0;
+	resolver->hurried = false;
+	maps_sweep(resolver->maps);
+	if (account.voided) {
+		images_clear(resolver->images);
+		maps_forget_images(resolver->maps);
+	}
+	return account;
+}

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* From a sample of a stack to places in code at once, and from those to names when there is time.
+ */
+#ifndef WAKETOP_SYMBOL_RESOLVER_H
+#define WAKETOP_SYMBOL_RESOLVER_H
+
+#include "model/stack_sample.h"
+#include "util/error.h"
+
+#define MAX_KERNEL_FRAMES 48
+#define MAX_USER_FRAMES 96
+
+/* Two of the same size and bytes are the same stack. */
+struct raw_stack {
+	char waker[TASK_NAME_SIZE];
+	uint16_t kernel_count;
+	uint16_t count;
+	uint32_t truncated;
+	uint64_t places[MAX_KERNEL_FRAMES + MAX_USER_FRAMES]; /* a copy need hold only `count` */
+};
+
+static inline size_t raw_stack_size(const struct raw_stack *stack)
+{
+	return offsetof(struct raw_stack, places) + stack->count * sizeof(stack->places[0]);
+}
+
+struct resolver;
+
+/* NULL if there is no libdw. */
+struct resolver *resolver_new(struct error *error);
+void resolver_free(struct resolver *resolver);
+
+/* The functions that the scheduler's tick may have. */
+struct address_list resolver_ticks(struct resolver *resolver);
+
+/* Once news of mappings is flowing: reads those that there are already. */
+void resolver_begin(struct resolver *resolver);
+void resolver_follow(struct resolver *resolver, const struct map_news *news);
+
+/* Fills in all of `stack`, with no waker. */
+void resolver_unwind(struct resolver *resolver, const struct stack_sample *sample,
+		     struct raw_stack *stack);
+
+/* Writes the stack as docs/recording.md has it, cut to fit. All naming of a window shares a time
+ * limit. */
+void resolver_describe(struct resolver *resolver, const struct raw_stack *stack, char *text,
+		       size_t size);
+
+struct resolver_account {
+	const char
+		*unreadable; /* a file that was gone or damaged, or NULL; in the caller's arena */
+	bool hurried; /* the time for naming ran out */
+	bool voided; /* raw stacks from before now can no longer be described */
+};
+
+struct arena;
+struct resolver_account resolver_end_window(struct resolver *resolver, struct arena *arena);
+
+#endif

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "view/stacks_gist.h"
+
+#include <string.h>
+
+#include "util/text.h"
+
+#define SHOWN_CALLERS 3
+
+static bool has_any(const char *text, const char *const *parts)
+{
+	while (*parts && !strstr(text, *parts))
+		parts++;
+	return *parts;
+}
+
+static bool is_runtime(const struct stack_frame *frame)
+{
+	static const char *const modules[] = { "/libc.so",   "/libc-2.", "/libpthread", "/librt.so",
+					       "/libstdc++", "/libc++",	 "/ld-linux",	"/ld-musl",
+					       "[vdso]",     NULL };
+	static const char *const headers[] = { "/usr/include/", "/include/c++/", "/rustc/", NULL };
+
+	return has_any(frame->module, modules) || (frame->file && has_any(frame->file, headers));
+}
+
+/* Every sleep and every wake ends in the same few functions. */
+static size_t skip_scheduler(const struct call_stack *stack, enum stack_role role)
+{
+	static const char *const names[] = { "schedule",      "context_switch", "wake_up",
+					     "wake_function", "trace_sched_",	NULL };
+	size_t at = 0;
+
+	while (role != STACK_CPU && at + 1 < stack->kernel_count &&
+	       has_any(stack->frames[at].function, names))
+		at++;
+	return at;
+}
+
+static const char *system_call(const struct call_stack *stack)
+{
+	static const char *const prefixes[] = { "__x64_sys_", "__ia32_sys_", "__arm64_sys_",
+						"__do_sys_" };
+
+	for (size_t at = stack->kernel_count; at-- > 0;) {
+		for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+			if (text_starts_with(stack->frames[at].function, prefixes[i]))
+				return stack->frames[at].function + strlen(prefixes[i]);
+		}
+	}
+	return NULL;
+}
+
+struct stack_gist stack_gist(struct arena *arena, const struct call_stack *stack,
+			     enum stack_role role)
+{
+	struct stack_gist gist = { 0 };
+	size_t site = stack->kernel_count;
+
+	if (!stack->frame_count)
+		return gist;
+	while (site < stack->frame_count && is_runtime(&stack->frames[site]))
+		site++;
+	if (site == stack->frame_count)
+		site = stack->kernel_count < stack->frame_count ? stack->kernel_count
+								: skip_scheduler(stack, role);
+
+	const size_t innermost = skip_scheduler(stack, role);
+	gist.site = &stack->frames[site];
+	gist.inside = system_call(stack);
+	if (!gist.inside && innermost < site)
+		gist.inside = stack->frames[innermost].function;
+	for (size_t at = site + 1, shown = 0; at < stack->frame_count && shown < SHOWN_CALLERS;
+	     at++) {
+		const struct stack_frame *caller = &stack->frames[at];
+
+		if (is_runtime(caller) || strcmp(caller->function, "_start") == 0)
+			continue;
+		gist.callers =
+			shown++ ? arena_printf(arena, "%s < %s", gist.callers, caller->function)
+				: caller->function;
+	}
+	return gist;
+}

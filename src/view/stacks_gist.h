@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The few frames of a stack that a developer looks for. Strings are raw bytes, and may be NULL. */
+#ifndef WAKETOP_VIEW_STACKS_GIST_H
+#define WAKETOP_VIEW_STACKS_GIST_H
+
+#include "model/stack.h"
+#include "util/arena.h"
+
+struct stack_gist {
+	/* The innermost frame of the program itself, not of its runtime; NULL if there are no
+	 * frames. */
+	const struct stack_frame *site;
+	const char *inside; /* the system call, or the kernel's or the library's function, that it
+			       was in */
+	const char *callers; /* the nearest few, in the arena */
+};
+
+struct stack_gist stack_gist(struct arena *arena, const struct call_stack *stack,
+			     enum stack_role role);
+
+#endif
