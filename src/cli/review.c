@@ -78,7 +78,8 @@ static enum exit_status give_verdicts(struct judge *judge, const struct options 
 	enum exit_status status = STATUS_DONE;
 
 	for (size_t i = 0; i < options->limit_count; i++) {
-		if (budgets[i].verdict != BUDGET_WITHIN || !options->quiet)
+		if (budgets[i].verdict != BUDGET_WITHIN || budgets[i].remark.format ||
+		    !options->quiet)
 			say("%s", budget_sentence(scratch, &budgets[i]));
 		if (budgets[i].verdict == BUDGET_OVER)
 			status = STATUS_OVER_BUDGET;

@@ -59,6 +59,8 @@ static int write_windows(const struct options *options, struct replay *replay,
 		struct error problem;
 
 		status = window == options->iterations ? 0 : replay_next(replay, &next, error);
+		if (!next && replay_remark(replay))
+			judge_break_off(options->session.onlookers.judge, result);
 		if ((window == 1 && reports_open(reports, options, status > 0, &problem) < 0) ||
 		    reports_write(reports, result, &problem) < 0) {
 			*error = problem;

@@ -9,12 +9,17 @@
 #include "util/i18n.h"
 #include "util/text.h"
 
+/* Past this share of time awake, most of what would wake an idle CPU finds it running. */
+#define BUSY_SHARE 0.5
+
 struct budget {
 	struct limit limit;
 	struct roll parts; /* of the windows that had the figure */
 	struct figure sum;
 	struct figure worst;
-	double hidden; /* the most that lost events could add to the sum */
+	double hidden; /* the most that lost events and unknown time could add to the sum */
+	bool had_holes;
+	double awake_seconds;
 	struct run_extent extent; /* of all windows */
 	bool seen; /* any consumer that it applies to */
 	struct phrase why_absent; /* from the first window without the figure; has no arguments */
@@ -58,7 +63,11 @@ static struct figure consumer_amount(const struct limit *limit, const struct res
 {
 	switch (limit->amount) {
 	case AMOUNT_WAKEUPS:
-		return consumer->caused_wakeups;
+		/* With no causes, what the CPUs woke for still tells who is behind their total. */
+		return limit->subject == SUBJECT_MACHINE &&
+				       !figure_present(consumer->caused_wakeups)
+			       ? consumer->wakeups
+			       : consumer->caused_wakeups;
 	case AMOUNT_ACTIVATIONS:
 		return consumer->activations;
 	case AMOUNT_CPU_SECONDS:
@@ -135,8 +144,11 @@ static struct phrase window_obstacle(const struct limit *limit, const struct res
 /* An upper bound on what the window's holes may hold. */
 static double hidden_amount(const struct limit *limit, const struct result *result)
 {
-	double unknown_seconds = 0;
+	const double unknown_seconds = window_unknown_seconds(result);
 
+	/* Such as the time before a CPU's first event in another tool's trace. */
+	if (limit->amount == AMOUNT_AWAKE_SECONDS && unknown_seconds > 0)
+		return unknown_seconds / (double)result->cpu_count;
 	if (!window_has_holes(result) || (limit->amount == AMOUNT_JOULES && !sums_consumers(limit)))
 		return 0;
 	if (window_find_note(result, "cpu_not_traced") || result->health.lost.value <= 0 ||
@@ -144,12 +156,7 @@ static double hidden_amount(const struct limit *limit, const struct result *resu
 		return INFINITY;
 	if (limit->amount == AMOUNT_WAKEUPS || limit->amount == AMOUNT_ACTIVATIONS)
 		return result->health.lost.value;
-	for (size_t i = 0; i < result->cpu_count; i++)
-		unknown_seconds += result->cpus[i].unknown_seconds.value;
-	if (unknown_seconds <= 0)
-		return INFINITY;
-	return unknown_seconds /
-	       (limit->amount == AMOUNT_AWAKE_SECONDS ? (double)result->cpu_count : 1);
+	return unknown_seconds > 0 ? unknown_seconds : INFINITY;
 }
 
 static struct figure in_unit(const struct limit *limit, struct figure amount, size_t windows,
@@ -207,8 +214,16 @@ void budget_add(struct budget *budget, const struct result *result)
 
 	budget->sum = figure_add(budget->sum, amount);
 	budget->hidden += hidden_amount(limit, result);
+	budget->had_holes |= window_has_holes(result);
+	budget->awake_seconds += window_awake_seconds(result).value;
 	if (value.value >= budget->worst.value)
 		budget->worst = value;
+}
+
+void budget_break_off(struct budget *budget)
+{
+	budget->why_absent = PHRASE_PLAIN(N_(
+		"the recording breaks off, and the rest of the run could hide an excess; record it again"));
 }
 
 static void name_offenders(struct budget *budget, struct arena *arena, struct budget_result *judged)
@@ -237,6 +252,19 @@ static bool allows_sum(const struct budget *budget, double sum)
 	return limit_allows(&budget->limit, value.value);
 }
 
+/* Why a budget that was met may prove nothing. */
+static struct phrase doubt_success(const struct budget *budget)
+{
+	if (budget->limit.subject == SUBJECT_NAMED && !budget->seen)
+		return PHRASE_PLAIN(
+			N_("nothing of that name ran; check it against a report's list"));
+	if (budget->limit.amount == AMOUNT_WAKEUPS &&
+	    budget->awake_seconds > BUSY_SHARE * budget->extent.seconds)
+		return PHRASE_PLAIN(N_(
+			"the CPUs were mostly busy, and only an idle one can be woken; limit activations too"));
+	return PHRASE_PLAIN(NULL);
+}
+
 struct budget_result budget_judge(struct budget *budget, struct arena *arena)
 {
 	const struct limit *limit = &budget->limit;
@@ -252,18 +280,23 @@ struct budget_result budget_judge(struct budget *budget, struct arena *arena)
 	if (!allows_sum(budget, budget->sum.value)) {
 		judged.verdict = BUDGET_OVER;
 		name_offenders(budget, arena, &judged);
+		if (!judged.offender_count)
+			judged.remark = PHRASE_PLAIN(N_(
+				"this run does not tell who is behind it; the report's notes say what is missing"));
 	} else if (budget->why_absent.format) {
 		judged.remark = budget->why_absent;
 	} else if (!budget->extent.windows) {
 		judged.remark = PHRASE_PLAIN(N_("no time was measured; measure for longer"));
 	} else if (!allows_sum(budget, budget->sum.value + budget->hidden)) {
-		judged.remark = PHRASE_PLAIN(N_(
-			"lost events could hide an excess; measure again with less else running"));
+		judged.remark =
+			budget->had_holes
+				? PHRASE_PLAIN(N_(
+					  "lost events could hide an excess; measure again with less else running"))
+				: PHRASE_PLAIN(N_(
+					  "the time in which a CPU's state is unknown could hide an excess; trace for longer"));
 	} else {
 		judged.verdict = BUDGET_WITHIN;
-		if (limit->subject == SUBJECT_NAMED && !budget->seen)
-			judged.remark = PHRASE_PLAIN(
-				N_("nothing of that name ran; check it against a report's list"));
+		judged.remark = doubt_success(budget);
 	}
 	return judged;
 }

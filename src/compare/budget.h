@@ -16,6 +16,8 @@ void budget_free(struct budget *budget);
 struct phrase budget_obstacle(const struct limit *limit, bool traced, bool metered);
 
 void budget_add(struct budget *budget, const struct result *result);
+/* The run went on, but no more of it is known. */
+void budget_break_off(struct budget *budget);
 
 /* All windows so far. What it points to lives in `arena`, but for the expression. */
 struct budget_result budget_judge(struct budget *budget, struct arena *arena);

@@ -15,6 +15,7 @@ static const struct noise_model noise_models[METRIC_COUNT] = {
 	[METRIC_AWAKE] = { .grain = 0.005, .drift = 0.1, .trifle = 0.002 },
 	[METRIC_WATTS] = { .grain = 0, .drift = 0.05, .trifle = 0.1 },
 	[METRIC_CAUSED] = { .grain = 1, .drift = 0.1, .trifle = 1 },
+	[METRIC_ACTIVATIONS] = { .grain = 1, .drift = 0.1, .trifle = 1 },
 	[METRIC_CPU] = { .grain = 0.005, .drift = 0.1, .trifle = 0.001 },
 };
 
@@ -28,6 +29,7 @@ struct run {
 struct comparison {
 	const char *path;
 	bool by_cgroup;
+	bool baseline_cut;
 	size_t cpu_count;
 	char *methods[METRIC_COUNT]; /* of the first window that had the figure */
 	struct run runs[SIDE_COUNT];
@@ -52,6 +54,11 @@ static void clear_run(struct run *run)
 void comparison_restart(struct comparison *comparison)
 {
 	clear_run(&comparison->runs[SIDE_RUN]);
+}
+
+void comparison_cut_baseline(struct comparison *comparison)
+{
+	comparison->baseline_cut = true;
 }
 
 void comparison_free(struct comparison *comparison)
@@ -82,8 +89,7 @@ static void add_metric(struct roll *roll, enum metric metric, const struct resul
 	for (size_t i = 0; metric >= METRIC_CAUSED && i < result->consumer_count; i++) {
 		const struct consumer *consumer = &result->consumers[i];
 
-		roll_add(roll, consumer->kind, names[i],
-			 metric == METRIC_CPU ? consumer->cpu_seconds : consumer->caused_wakeups);
+		roll_add(roll, consumer->kind, names[i], consumer_metric(consumer, metric));
 	}
 	roll_end_window(roll, result->seconds);
 }
@@ -261,6 +267,11 @@ static void add_notes(const struct comparison *comparison, struct arena *arena,
 	const struct run *before = &comparison->runs[SIDE_BASELINE];
 	const struct run *after = &comparison->runs[SIDE_RUN];
 
+	if (comparison->baseline_cut)
+		add_note(
+			arena, judged, "baseline_cut",
+			PHRASE_PLAIN(N_(
+				"The baseline was cut short or damaged, and is read up to its last whole block.")));
 	if (before->windows_with_holes || after->windows_with_holes)
 		add_note(
 			arena, judged, "lost_events",

@@ -20,6 +20,8 @@ void comparison_free(struct comparison *comparison);
 
 /* All of the baseline's windows come first. */
 void comparison_add(struct comparison *comparison, enum side side, const struct result *result);
+/* The baseline's file breaks off after those windows. */
+void comparison_cut_baseline(struct comparison *comparison);
 /* Forgets the run's windows. */
 void comparison_restart(struct comparison *comparison);
 

@@ -66,3 +66,12 @@ void judge_window(struct judge *judge, struct result *result)
 	result->budgets = judge_budgets(judge, result->arena);
 	result->budget_count = judge->count;
 }
+
+void judge_break_off(struct judge *judge, struct result *last)
+{
+	if (!judge)
+		return;
+	for (size_t i = 0; i < judge->count; i++)
+		budget_break_off(judge->budgets[i]);
+	last->budgets = judge_budgets(judge, last->arena);
+}

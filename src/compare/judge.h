@@ -14,9 +14,11 @@ struct judge;
 struct judge *judge_new(struct comparison *comparison, const struct limit *limits, size_t count);
 void judge_free(struct judge *judge);
 
-/* Both do nothing with no judge. */
+/* These do nothing with no judge. */
 void judge_window(struct judge *judge, struct result *result);
 void judge_restart(struct judge *judge);
+/* The recording breaks off after `last`, whose verdicts are put right. */
+void judge_break_off(struct judge *judge, struct result *last);
 
 /* One for each limit, in `arena`. */
 struct budget_result *judge_budgets(struct judge *judge, struct arena *arena);

@@ -34,10 +34,7 @@ static const char *method_of_blame(struct arena *arena, const struct result *res
 static bool any_consumer_has(const struct result *result, enum metric metric)
 {
 	for (size_t i = 0; i < result->consumer_count; i++) {
-		const struct consumer *consumer = &result->consumers[i];
-
-		if (figure_present(metric == METRIC_CPU ? consumer->cpu_seconds
-							: consumer->caused_wakeups))
+		if (figure_present(consumer_metric(&result->consumers[i], metric)))
 			return true;
 	}
 	return false;

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <jansson.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "util/i18n.h"
@@ -22,7 +23,7 @@ struct parse {
 
 static int next_byte(struct report_reader *reader)
 {
-	const int byte = getc_unlocked(reader->file);
+	const int byte = gzgetc(reader->file);
 
 	reader->newlines += byte == '\n';
 	return byte;
@@ -36,7 +37,7 @@ static int skip(struct report_reader *reader, const char *punctuation)
 	do {
 		byte = next_byte(reader);
 	} while (byte > 0 && (strchr(" \t\r\n\xef\xbb\xbf", byte) || strchr(punctuation, byte)));
-	return ungetc(byte, reader->file);
+	return gzungetc(byte, reader->file);
 }
 
 bool report_reader_sees_json(struct report_reader *reader)
@@ -117,6 +118,7 @@ static void read_consumer(struct parse *parse, const json_t *object, struct cons
 	consumer->cgroup = read_text(parse, object, "cgroup");
 	consumer->kernel_thread = json_is_true(json_object_get(object, "kernel_thread"));
 	consumer->caused_wakeups = read_figure(parse, object, "caused_wakeups");
+	consumer->activations = read_figure(parse, object, "activations");
 	consumer->cpu_seconds = read_figure(parse, object, "cpu_seconds");
 	if (!kind || !consumer->name)
 		refuse(parse, "consumers");
@@ -242,11 +244,20 @@ static int convert(struct report_reader *reader, const json_t *window, struct re
 		reader->path, parse.bad_key, reader->windows);
 }
 
+/* Z_OK, or what stopped the reading. */
+static int file_state(const struct report_reader *reader)
+{
+	int state;
+
+	gzerror(reader->file, &state);
+	return state;
+}
+
 int report_reader_next(struct report_reader *reader, struct result **result, struct error *error)
 {
 	json_error_t problem;
 
-	if (skip(reader, "[,]") == EOF && !ferror(reader->file))
+	if (skip(reader, "[,]") == EOF && file_state(reader) == Z_OK)
 		return 0;
 	reader->window_bytes = 0;
 
@@ -258,7 +269,7 @@ int report_reader_next(struct report_reader *reader, struct result **result, str
 		json_decref(window);
 		return status;
 	}
-	if (ferror(reader->file))
+	if (file_state(reader) == Z_ERRNO)
 		return error_set(error, EIO, _("cannot read %s: %s"), reader->path,
 				 strerror(errno));
 	if (reader->window_bytes > MAX_WINDOW_BYTES)

@@ -23,6 +23,13 @@ const char *lasting_name(struct arena *arena, const struct consumer *consumer, b
 	return text_repair(arena, name);
 }
 
+struct figure consumer_metric(const struct consumer *consumer, enum metric metric)
+{
+	if (metric == METRIC_CAUSED)
+		return consumer->caused_wakeups;
+	return metric == METRIC_ACTIVATIONS ? consumer->activations : consumer->cpu_seconds;
+}
+
 const struct note *window_find_note(const struct result *result, const char *key)
 {
 	for (size_t i = 0; i < result->note_count; i++) {
@@ -45,4 +52,13 @@ struct figure window_awake_seconds(const struct result *result)
 	for (size_t i = 0; i < result->cpu_count; i++)
 		seconds = figure_add(seconds, result->cpus[i].awake_seconds);
 	return figure_per(seconds, (double)result->cpu_count);
+}
+
+double window_unknown_seconds(const struct result *result)
+{
+	double seconds = 0;
+
+	for (size_t i = 0; i < result->cpu_count; i++)
+		seconds += result->cpus[i].unknown_seconds.value;
+	return seconds;
 }

@@ -3,10 +3,14 @@
 #ifndef WAKETOP_COMPARE_WINDOW_H
 #define WAKETOP_COMPARE_WINDOW_H
 
+#include "model/comparison.h"
 #include "model/result.h"
 
 /* The name that a consumer has in any run: UTF-8, and free of numbers that are dealt anew. */
 const char *lasting_name(struct arena *arena, const struct consumer *consumer, bool by_cgroup);
+
+/* For METRIC_CAUSED and those after it. */
+struct figure consumer_metric(const struct consumer *consumer, enum metric metric);
 
 const struct note *window_find_note(const struct result *result, const char *key);
 
@@ -15,5 +19,8 @@ bool window_has_holes(const struct result *result);
 
 /* The mean over the CPUs. */
 struct figure window_awake_seconds(const struct result *result);
+
+/* The sum over the CPUs. */
+double window_unknown_seconds(const struct result *result);
 
 #endif

@@ -45,13 +45,15 @@ static int load_replay(const char *path, bool by_cgroup, struct comparison **com
 		comparison_add(*comparison, SIDE_BASELINE, result);
 		result_free(result);
 	}
+	if (replay_remark(replay))
+		comparison_cut_baseline(*comparison);
 	replay_close(replay);
 	return status;
 }
 
 struct comparison *baseline_load(const char *path, bool by_cgroup, struct error *error)
 {
-	struct report_reader reader = { .file = fopen(path, "re"), .path = path };
+	struct report_reader reader = { .file = gzopen(path, "re"), .path = path };
 	struct comparison *comparison = NULL;
 
 	if (!reader.file) {
@@ -64,7 +66,7 @@ struct comparison *baseline_load(const char *path, bool by_cgroup, struct error 
 	const int status = report_reader_sees_json(&reader)
 				   ? load_report(&reader, by_cgroup, &comparison, error)
 				   : load_replay(path, by_cgroup, &comparison, error);
-	fclose(reader.file);
+	gzclose(reader.file);
 	if (status == 0)
 		return comparison;
 	comparison_free(comparison);

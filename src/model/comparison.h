@@ -15,6 +15,7 @@ enum metric {
 	METRIC_AWAKE,
 	METRIC_WATTS,
 	METRIC_CAUSED, /* from here on, of each consumer */
+	METRIC_ACTIVATIONS,
 	METRIC_CPU,
 	METRIC_COUNT,
 };

@@ -10,6 +10,7 @@ static const struct {
 	[METRIC_AWAKE] = { "awake_percent", 100 },
 	[METRIC_WATTS] = { "watts", 1 },
 	[METRIC_CAUSED] = { "caused_wakeups_per_second", 1 },
+	[METRIC_ACTIVATIONS] = { "activations_per_second", 1 },
 	[METRIC_CPU] = { "cpu_percent", 100 },
 };
 

@@ -50,6 +50,7 @@ static const struct {
 	[METRIC_AWAKE] = { "awake", N_("CPUs awake"), UNIT_SHARE },
 	[METRIC_WATTS] = { "watts", N_("Power"), UNIT_WATTS },
 	[METRIC_CAUSED] = { "changed_wakeups", N_("Changes in caused wakeups/s"), UNIT_RATE },
+	[METRIC_ACTIVATIONS] = { "changed_activations", N_("Changes in events/s"), UNIT_RATE },
 	[METRIC_CPU] = { "changed_cpu", N_("Changes in CPU time"), UNIT_LOAD },
 };
 

@@ -1,10 +1,11 @@
 """--baseline, --budget and --timeline, on made-up traces whose truth is known."""
+import gzip
 import json
 import shlex
 
 import test_screen
 from harness import SOURCE, WAKETOP, write_tree
-from test_traces import EXIT, TraceCase, printed, story
+from test_traces import EXIT, TraceCase, printed, story, without
 
 RECORDING = SOURCE / "tests/samples/recording-1.waketop"
 
@@ -62,10 +63,24 @@ class Baseline(TraceCase):
         self.assertEqual(changes["before"], {"windows": 5, "seconds": 5})
         self.assertEqual((changes["totals"]["watts"]["verdict"], changes["notes"]), (None, []))
 
+    def test_cpus_that_never_sleep_still_show_who_changed(self):
+        def busy(trace):
+            return "".join(line for line in trace.splitlines(True) if "cpu_idle" not in line)
+
+        report = self.waketop(self.save(busy(BEFORE)), "-t1", "--json=-").stdout
+        self.save(busy(AFTER), "after")
+        self.assertEqual([(row["name"], row["verdict"]) for row in self.changes(report)["consumers"]
+                          if (row["figure"], row["kind"]) == ("activations_per_second", "process")],
+                         [("up", "rose"), ("down", "fell"), ("gone", "vanished"), ("<new>", "appeared")])
+
+    def test_a_cut_recording_says_so(self):
+        self.assertIn("baseline_cut", [note["key"] for note in self.changes(RECORDING.read_bytes()[:-1])["notes"]])
+
     def test_a_report_as_people_save_it(self):
         windows = [json.loads(line) for line in self.report.splitlines()]
         expected = self.changes(self.report)
         for saved in ["\ufeff" + self.report.replace("\n", "\r\n\r\n"), json.dumps(windows, indent=2),
+                      gzip.compress(self.report.encode()),
                       "\n".join(json.dumps(window, indent="\t", sort_keys=True) for window in windows)]:
             self.assertEqual(self.changes(saved), expected)
 
@@ -95,7 +110,8 @@ class Baseline(TraceCase):
         for contents, cause in [(self.report[:-200], "cut short"), ('{"a": 1}', "no report"), ("", "no trace"),
                                 ("<html>", "--json"), ('{"format": 2}', "newer"),
                                 (self.report.replace('"seconds":1.0', '"seconds":-1'), "seconds"),
-                                (self.report.encode("utf-16"), "UTF-16")]:
+                                (self.report.encode("utf-16"), "UTF-16"),
+                                (gzip.compress(self.report.encode())[:-4], "cut short")]:
             self.save(contents, "baseline")
             self.assertIn(cause, self.refusal(AFTER, "--baseline=baseline"))
         self.assertIn("No such file", self.refusal(AFTER, "--baseline=missing"))
@@ -137,8 +153,32 @@ class Budget(TraceCase):
         self.assertIn("lost events", self.judge("wakeups<300", status=1, trace=lossy)[1])
         self.judge("watts<6", "wakeups<1", status=3)
 
-    def test_a_name_that_never_ran_is_pointed_out(self):
-        self.assertIn("nothing of that name", self.judge("process:typo:wakeups<1", status=0)[1])
+    def test_a_cut_recording_does_not_pass(self):
+        whole = RECORDING.read_bytes()
+        for contents, limit, verdict, status in [(whole, 1e6, "within", 0), (whole[:-1], 1e6, "unmeasured", 1),
+                                                 (whole[:-1], 1, "over", 3)]:
+            done = self.waketop(self.save(contents), "--json=-", f"--budget=wakeups<{limit}", status=status)
+            self.assertEqual(json.loads(done.stdout.splitlines()[-1])["budgets"][0]["verdict"], verdict)
+
+    def test_unknown_time_may_have_been_awake(self):
+        # Of the story's 20 ms of CPU, 7 are awake and 2 unknown.
+        budgets, said = self.judge(*(f"awake_percent<{limit}" for limit in (34, 44, 46)), status=3,
+                                   trace=printed(story()))
+        self.assertEqual([budget["verdict"] for budget in budgets], ["over", "unmeasured", "within"])
+        self.assertIn("state is unknown", said)
+
+    def test_without_causes_the_offenders_are_those_woken_for(self):
+        (budget,), _ = self.judge("wakeups<1", status=3, trace=printed(without(story(), "irq", "hrtimer")))
+        self.assertEqual([(row["name"], row["value"]) for row in budget["offenders"]],
+                         [("mixer", 100), ("player", 100)])
+
+    def test_a_pass_that_proves_nothing_is_pointed_out_even_when_quiet(self):
+        self.assertIn("nothing of that name",
+                      self.waketop(self.save(AFTER), "-q", "--budget=process:typo:wakeups<1").stderr)
+        rows = story()
+        busy = printed([*rows[3:14], (100000, *rows[-1][1:])])
+        self.assertIn("mostly busy", self.waketop(self.save(busy), "-q", "--budget=wakeups<50").stderr)
+        self.assertEqual(self.waketop(self.save(AFTER), "-q", "--budget=wakeups<500").stderr, "")
 
     def test_watts_and_a_failing_workload(self):
         root = write_tree(self.scratch / "root", {
@@ -148,6 +188,7 @@ class Budget(TraceCase):
                                 (["--budget=watts<6", "-w", "exit 9"], 9)]:
             done = self.waketop(f"--sysroot={root}", "--state-dir=state", *options, status=status)
             self.assertIn("7.00 W", done.stderr)
+            self.assertEqual("does not tell who" in done.stderr, status != 0)
 
     def test_wrong_expressions_name_the_cure(self):
         for limit, cure in [("wakeups", "quote"), ("wakeups>5", "upper limit"), ("bananas<5", "cpu_percent"),
