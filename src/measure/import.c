@@ -68,6 +68,8 @@ static bool name_function(void *context, uint64_t address, char name[FUNCTION_NA
 
 static void feed(struct import *import, struct event *event)
 {
+	if (!import->survey.has_contexts)
+		event->context = CONTEXT_UNKNOWN;
 	if (event->kind == EVENT_IDLE_ENTER)
 		event->idle.polling = import->coverage.is_x86 && event->idle.state == 0;
 	if (event->kind == EVENT_FORK)

@@ -310,7 +310,7 @@ static void keep_quiet(void)
 void dat_worker_run(int trace_fd, int pipe_fd)
 {
 	struct worker *worker = xcalloc(1, sizeof(*worker));
-	struct survey survey = { 0 };
+	struct survey survey = { .has_contexts = true };
 
 	keep_quiet();
 	renew_patience();

@@ -16,6 +16,7 @@ void survey_add(struct survey *survey, const struct entry_head *head)
 	if (head->tracepoint >= 0 && head->kind == ENTRY_RECORD)
 		survey->seen[head->tracepoint] = true;
 	survey->has_misprints |= head->misprinted;
+	survey->has_contexts |= head->in_interrupt;
 	cpuset_add(&survey->cpus, head->cpu);
 }
 

@@ -28,6 +28,7 @@ struct entry_head {
 	int pid; /* of the current task; 0 if unknown */
 	struct event_task task; /* its tid is -1 if unknown */
 	bool misprinted; /* a timer's start, whose flags cannot be believed */
+	bool in_interrupt; /* by its flags */
 	unsigned event_count;
 };
 
@@ -44,6 +45,7 @@ struct survey {
 	uint64_t first_time;
 	uint64_t last_time;
 	bool has_misprints;
+	bool has_contexts; /* Perfetto prints the flags of a task for every event */
 	bool seen[ENTRY_MAX_TRACEPOINTS];
 	struct cpuset cpus;
 };

@@ -11,6 +11,7 @@
 
 #include "trace/dat_reader.h"
 #include "trace/gzip_error.h"
+#include "trace/lookalike.h"
 #include "trace/text_reader.h"
 #include "util/alloc.h"
 #include "util/i18n.h"
@@ -121,15 +122,19 @@ static int open_contents(struct foreign *foreign, struct survey *survey, struct 
 		return open_dat(foreign, survey, error);
 	if (text_starts_with(start, "PERFILE2") || text_starts_with(start, "2ELIFREP"))
 		return refuse_perf_data(foreign, error);
-	if (text_starts_with(start, "\xff\xfe") || text_starts_with(start, "\xfe\xff"))
-		return error_set(
-			error, EILSEQ,
-			_("%s is in UTF-16, as PowerShell's > saves text; convert it with iconv -f UTF-16 -t UTF-8"),
-			foreign->path);
-	if (strlen(start) < (size_t)length)
-		return refuse_unknown(foreign, error);
-	foreign->text = text_reader_new(foreign->file, foreign->path);
-	return text_reader_survey(foreign->text, survey, error);
+
+	const char *advice = lookalike_advice(start, (size_t)length);
+	if (strlen(start) == (size_t)length) {
+		foreign->text = text_reader_new(foreign->file, foreign->path);
+
+		const int status = text_reader_survey(foreign->text, survey, error);
+		/* A line that is too long for a trace may only show that it is something else. */
+		if (survey->records || (status < 0 && !advice))
+			return status;
+	}
+
+	return advice ? error_set(error, EINVAL, "%s: %s", foreign->path, advice)
+		      : refuse_unknown(foreign, error);
 }
 
 struct foreign *foreign_open(const char *path, struct survey *survey, struct error *error)

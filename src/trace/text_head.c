@@ -9,6 +9,7 @@
 #include "trace/text_head.h"
 
 #include <limits.h>
+#include <stddef.h>
 #include <string.h>
 
 #include "util/macros.h"
@@ -19,6 +20,7 @@
 #define MIN_FLAGS 4
 #define MAX_FLAGS 8
 #define CONTEXT_FLAG 2
+#define NAME_COLUMN_WIDTH 16
 /* Past any real clock, and far enough from overflow for windows to be added to it. */
 #define MAX_NS (UINT64_MAX / 2)
 
@@ -161,6 +163,19 @@ static bool is_placeholder(const char *name)
 	       ((name[0] == '<' && strcmp(end, ">") == 0) || (name[0] == ':' && !*end));
 }
 
+/* trace-cmd puts the name of a buffer other than the first before the padded name of the task. */
+static void skip_buffer_name(struct span *span)
+{
+	const ptrdiff_t length =
+		span->end - span->start - (ptrdiff_t)strlen(": ") - NAME_COLUMN_WIDTH;
+
+	if (length > 0 && text_starts_with(span->start + length, ": ")) {
+		span->start = span->end - NAME_COLUMN_WIDTH;
+		while (span->start < span->end && *span->start == ' ')
+			span->start++;
+	}
+}
+
 static bool take_task(struct span *span, struct text_head *head)
 {
 	if (text_starts_with(span->start, ":-1 ")) {
@@ -175,6 +190,7 @@ static bool take_task(struct span *span, struct text_head *head)
 		if (!take_blanks(span) && span->end > span->start)
 			return false;
 	}
+	skip_buffer_name(span);
 
 	const size_t length = (size_t)(span->end - span->start);
 	memcpy(head->task.name, span->start, length < TASK_NAME_SIZE ? length : TASK_NAME_SIZE - 1);

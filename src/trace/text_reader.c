@@ -61,6 +61,16 @@ static bool read_piece(struct text_reader *reader, bool *whole)
 	return true;
 }
 
+static bool cut_ending(char *line, const char *ending)
+{
+	const size_t length = strlen(line);
+
+	if (length < strlen(ending) || strcmp(line + length - strlen(ending), ending) != 0)
+		return false;
+	line[length - strlen(ending)] = '\0';
+	return true;
+}
+
 /* Returns the line without its margins, or an empty one if it is the page's and not the trace's. */
 static char *clean_line(struct text_reader *reader)
 {
@@ -80,12 +90,14 @@ static char *clean_line(struct text_reader *reader)
 	char *end = line + strlen(line);
 	if (text_starts_with(line, "# tracer:"))
 		place->outside = false;
-	else if (text_starts_with(line, "</script>") || strcmp(line, "\\n\";") == 0)
+	else if (text_starts_with(line, "</script>"))
 		place->outside = true;
+	if (place->outside)
+		return end;
 	/* Early versions of systrace held the trace in a JavaScript string. */
-	if (end - line >= 3 && strcmp(end - 3, "\\n\\") == 0)
-		end[-3] = '\0';
-	return place->outside ? end : line;
+	if (!cut_ending(line, "\\n\\"))
+		place->outside = cut_ending(line, "\\n\";");
+	return line;
 }
 
 static int read_line(struct text_reader *reader, const char **line, struct error *error)
@@ -219,6 +231,13 @@ static const char *read_name(const char *text, char name[ENTRY_NAME_SIZE])
 	return text + length + strspn(text + length, " \t");
 }
 
+/* What perf and systrace add of their own. Dated 0, it would stretch the trace back to the boot. */
+static bool is_bookkeeping(const struct text_head *head)
+{
+	return text_starts_with(head->rest, "PERF_RECORD_") ||
+	       (!head->time && strstr(head->rest, "trace_event_clock_sync:"));
+}
+
 static int parse_record(struct text_reader *reader, const struct text_head *head,
 			struct entry *entry)
 {
@@ -233,6 +252,8 @@ static int parse_record(struct text_reader *reader, const struct text_head *head
 		set_loss(entry, common.cpu, head->rest);
 		return 1;
 	}
+	if (is_bookkeeping(head))
+		return 0;
 	if (fields ? entry_is_stack(entry->name) : strstr(head->rest, "stack trace") != NULL)
 		return 0;
 	if (!fields)
@@ -244,7 +265,8 @@ static int parse_record(struct text_reader *reader, const struct text_head *head
 					   .number = reader->place.line_number,
 					   .tracepoint = entry_find_tracepoint(entry->name),
 					   .pid = head->pid,
-					   .task = head->task };
+					   .task = head->task,
+					   .in_interrupt = head->context > CONTEXT_TASK };
 	if (entry->head.tracepoint >= 0 && !text_fields_parse(fields, &common, entry))
 		entry->head.kind = ENTRY_DAMAGED;
 	return 1;

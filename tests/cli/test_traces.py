@@ -1,10 +1,15 @@
 """--replay of other tools' traces."""
+import bz2
 import gzip
+import io
+import lzma
 import random
 import re
 import resource
 import subprocess
+import tarfile
 import unittest
+import zlib
 
 import tracedat
 from harness import BUILD, DATA, Case, needs_data, needs_program
@@ -63,6 +68,8 @@ STYLES = {
     "latency": "{task:>8.8}-{tid:<7} {cpu:3}d.{flag}1. {us:4}us+: {event}: {fields}",
     "trace-cmd": "{task:>16}-{tid:<5} [{cpu:03}] 77.{us:06}000: {event}:     {short}",
     "trace-cmd -l": "{task:>8.8}-{tid:<5} {cpu:3}d.{flag}1. 77.{us:06}: {event}:   {short}",
+    "trace-cmd -B": "power: {task:>16}-{tid:<5} [{cpu:03}] 77.{us:06}: {event}:     {short}",
+    "traceconv": "{task:>16}-{tid:<5} ({pid:5}) [{cpu:03}] .... 77.{us:06}: {event}: {fields}",
     "perf": "{task:>16} {tid:5} [{cpu:03}] 77.{us:06}:    {system}:{event}: {short}",
     "perf with pids": "{task} {pid:5}/{tid:<5} [{cpu:03}] 77.{us:06}:  1 {system}:{event}: {fields}",
 }
@@ -164,11 +171,20 @@ class Text(TraceCase):
             "gzip": gzip.compress(text.encode()),
             "systrace": f"{page}<script>\n# tracer: nop\n{text}  </script>\n</html>\n",
             "early systrace": page + ("# tracer: nop\n" + text).replace("\n", "\\n\\\n") + '\\n";\n}\n',
+            "its last line": page + ("# tracer: nop\n" + text).replace("\n", "\\n\\\n")
+                             + '  dummy-0000  [000] 0.0: 0: trace_event_clock_sync: parent_ts=0.0\\n";\n}\n',
+            "perf's task events": "init     0 [000]     0.000000: PERF_RECORD_COMM: init:1/1\n"
+                                  "swapper     0 [000]     0.000000: PERF_RECORD_FORK(2:2):(0:0)\n" + text,
         }
         clean = self.replay(text)
         for name, variant in variants.items():
             with self.subTest(name):
                 self.assertEqual(self.replay(variant), clean)
+
+    def test_a_buffers_name_is_no_part_of_a_tasks(self):
+        rows = without(story(), "sched_switch", "irq", "hrtimer")[:5] + [story()[-1]]
+        rows[4:5] = [story()[10], (4950, 1, ("mixer", 30, 30), ".", "sched_waking", "comm=x pid=9 prio=120 target_cpu=001")]
+        self.assertEqual(self.replay(printed(rows, "trace-cmd -B")), self.replay(printed(rows, "trace-cmd")))
 
     def test_lines_not_understood_are_counted(self):
         lines = printed(story()).splitlines(True)
@@ -262,6 +278,20 @@ class Text(TraceCase):
             with self.subTest(cause):
                 self.assertIn(cause, self.refusal(contents))
         self.assertIn("--time", self.refusal(text + text.replace("77.", "99977."), "--time=0.01"))
+
+    def test_near_misses_are_told_the_way(self):
+        text, archive = printed(story()).encode(), io.BytesIO()
+        with tarfile.open(fileobj=archive, mode="w:gz") as tar:
+            tar.addfile(tarfile.TarInfo("trace.txt"))
+        report = self.waketop(self.save(text), "--json=-").stdout
+        for contents, cure in [
+                (lzma.compress(text), "unxz"), (bz2.compress(text), "bunzip2"), (b"\x28\xb5\x2f\xfd\0", "unzstd"),
+                (b"PK\3\4\0", "archive"), (archive.getvalue(), "archive"), (b"\x0a\x04\x50\0\x18\1", "traceconv"),
+                (b"capturing trace... done\nTRACE:\n" + zlib.compress(text), "without -z"),
+                (report, "--baseline"), (report.replace("player", "x" * 70000), "--baseline")]:
+            with self.subTest(cure):
+                self.assertIn(cure, self.refusal(contents))
+        self.assertStory(self.replay(b"BZh, a title\n" + text))
 
     def test_limits(self):
         def cap():
