@@ -12,10 +12,25 @@ bool input_is_of_device(enum power_input_kind kind)
 	return kind == POWER_INPUT_DEVICE || kind == POWER_INPUT_PACKETS;
 }
 
+static bool both_start_with(const struct input_key *a, const struct input_key *b,
+			    const char *prefix)
+{
+	return text_starts_with(a->id, prefix) && text_starts_with(b->id, prefix);
+}
+
 bool input_key_equals(const struct input_key *a, const struct input_key *b)
 {
+	if (a->kind != b->kind)
+		return false;
+	/* Switches are numbered as they appear: anew at each boot, and Bluetooth's at each resume.
+	 */
+	if (both_start_with(a, b, "radio:"))
+		return strcmp(a->name, b->name) == 0;
+	/* It bears the number of its card, which depends on the order in which drivers load. */
+	if (both_start_with(a, b, "backlight:amdgpu_bl"))
+		return true;
 	/* A USB device's id is its port, which another may take. */
-	return a->kind == b->kind && strcmp(a->id, b->id) == 0 &&
+	return strcmp(a->id, b->id) == 0 &&
 	       (!text_starts_with(a->id, "usb:") || strcmp(a->name, b->name) == 0);
 }
 
@@ -34,7 +49,12 @@ struct input_key input_key_of_device(struct arena *arena, enum power_input_kind 
 {
 	struct input_key key = { .kind = kind };
 
-	copy_whole_characters(arena, key.id, sizeof(key.id), device->id);
+	/* A card's number can change from boot to boot; its place on the bus stays. */
+	const char *id = device->kind == DEVICE_GPU && device->part_of
+				 ? arena_printf(arena, "gpu:%s", device->part_of)
+				 : device->id;
+
+	copy_whole_characters(arena, key.id, sizeof(key.id), id);
 	copy_whole_characters(arena, key.name, sizeof(key.name), device->name);
 	return key;
 }

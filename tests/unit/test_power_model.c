@@ -171,6 +171,40 @@ TEST(device_that_was_always_on_is_part_of_the_base)
 	sample_set_clear(&model.set);
 }
 
+TEST(a_device_keeps_its_coefficient_when_the_kernel_renumbers_it)
+{
+	static const struct {
+		enum device_kind kind;
+		const char *before[3]; /* id, name, part_of */
+		const char *after[3];
+		bool same;
+	} cases[] = {
+		{ DEVICE_RADIO, { "radio:rfkill0", "hci0" }, { "radio:rfkill7", "hci0" }, true },
+		{ DEVICE_RADIO, { "radio:rfkill0", "hci0" }, { "radio:rfkill0", "phy0" }, false },
+		{ DEVICE_BACKLIGHT, { "backlight:amdgpu_bl0" }, { "backlight:amdgpu_bl1" }, true },
+		{ DEVICE_BACKLIGHT, { "backlight:amdgpu_bl0" }, { "backlight:ddcci1" }, false },
+		{ DEVICE_GPU, { "gpu:card0", "G", "pci:2" }, { "gpu:card1", "G", "pci:2" }, true },
+		{ DEVICE_GPU, { "gpu:card0", "G", "pci:2" }, { "gpu:card0", "G", "pci:3" }, false },
+	};
+	struct arena *arena = arena_new();
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct input_key keys[2];
+
+		for (size_t boot = 0; boot < 2; boot++) {
+			const char *const *words = boot ? cases[i].after : cases[i].before;
+			const struct device_result device = { .kind = cases[i].kind,
+							      .id = words[0],
+							      .name = words[1],
+							      .part_of = words[2] };
+
+			keys[boot] = input_key_of_device(arena, POWER_INPUT_DEVICE, &device);
+		}
+		assert_int_equal(input_key_equals(&keys[0], &keys[1]), cases[i].same);
+	}
+	arena_free(arena);
+}
+
 TEST(rapl_guides_the_estimate_where_it_does_better)
 {
 	struct power_model model = { 0 };
@@ -486,6 +520,7 @@ int main(void)
 		cmocka_unit_test(uncertainty_covers_the_truth_19_times_in_20),
 		cmocka_unit_test(twin_inputs_share_one_coefficient_and_own_up_to_it),
 		cmocka_unit_test(device_that_was_always_on_is_part_of_the_base),
+		cmocka_unit_test(a_device_keeps_its_coefficient_when_the_kernel_renumbers_it),
 		cmocka_unit_test(rapl_guides_the_estimate_where_it_does_better),
 		cmocka_unit_test(counters_guide_the_estimate_while_they_are_counted),
 		cmocka_unit_test(learning_is_bounded_and_keeps_what_is_rare),
