@@ -3,8 +3,10 @@
 
 #include <errno.h>
 #include <math.h>
+#include <signal.h>
 
 #include "cli/run.h"
+#include "cli/run_tuning.h"
 #include "cli/say.h"
 #include "measure/calibrator.h"
 #include "measure/stage.h"
@@ -94,6 +96,7 @@ static void tell_plan(void *context, const struct step_plan *plan, const struct 
 		say(_("leaving %s alone: %s"), survey->spared.items[i].name,
 		    _(survey->spared.items[i].why_spared));
 	say(_("the screen will dim and radios will drop; do not use the machine meanwhile. Ctrl-C puts everything back."));
+	say(_("turn off the desktop's screen blanking and automatic suspend first: they would spoil the run"));
 	if (meter->source != POWER_SOURCE_RAPL)
 		say(_("expect from %.0f minutes with a quick meter to %.0f with a slow one; timing this one first"),
 		    minutes(console, (struct gauge){ .lag = 1 }) + 1, minutes(console, SLOW_GAUGE));
@@ -166,9 +169,10 @@ static void print_model(const struct options *options, struct arena *arena,
 	fflush(out);
 }
 
-int run_calibration(const struct options *options, struct error *error)
+static int calibrate_and_report(const struct options *options, struct setting_list excluded,
+				struct arena *arena, struct error *error)
 {
-	struct console console = { .quiet = options->quiet };
+	struct console console = { .arena = arena, .quiet = options->quiet };
 	const struct calibration_host host = { &console,   wait_until, tell_note,  tell_plan,
 					       tell_gauge, tell_step,  tell_strike };
 	struct options reporting = *options;
@@ -179,17 +183,32 @@ int run_calibration(const struct options *options, struct error *error)
 		status = loop_open(&console.loop, error);
 	if (status < 0)
 		return status;
-	console.arena = arena_new();
-	status = calibrate(&options->session.instruments, &host, console.arena, &model, error);
+	/* Stopped by Ctrl-Z, it would leave the screen dim and a radio off, and keep the journal.
+	 */
+	signal(SIGTSTP, SIG_IGN);
+	status = calibrate(&options->session.instruments, excluded, &host, arena, &model, error);
 	if (status == 0)
-		print_model(options, console.arena, &model);
+		print_model(options, arena, &model);
 	if (status == 0 && options_want_reports(options)) {
 		reporting.seconds = options->seconds > 0 ? options->seconds : REPORT_SECONDS;
 		status = run_reports(&reporting, &console.loop, error);
 	}
-	arena_free(console.arena);
 	loop_close(&console.loop);
 	return status == 0 && console.left_changed ? STATUS_FAILED : status;
+}
+
+int run_calibration(const struct options *options, struct error *error)
+{
+	struct arena *arena = arena_new();
+	struct setting_list excluded = { 0 };
+	int status = STATUS_USAGE;
+
+	if (find_excluded_settings(options, arena, &excluded, error) < 0)
+		say("%s", error->message);
+	else
+		status = calibrate_and_report(options, excluded, arena, error);
+	arena_free(arena);
+	return status;
 }
 
 int reset_model(const struct options *options, struct error *error)

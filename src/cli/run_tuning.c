@@ -51,6 +51,32 @@ static int make_plan(const struct job *job, const struct tuning_options *options
 	return status < 0 ? status : plan_make(job->root, job->arena, &selection, plan, error);
 }
 
+static void remark_on_unused(const struct options *options, const struct plan *plan)
+{
+	for (size_t i = 0; i < plan->unused_count && !options->quiet; i++)
+		say(_("%s: \"%s\" selects nothing at present"), plan->unused[i].origin,
+		    plan->unused[i].text);
+}
+
+int find_excluded_settings(const struct options *options, struct arena *arena,
+			   struct setting_list *excluded, struct error *error)
+{
+	struct plan plan;
+	const struct job job = { .root = sysroot_open(NULL, error), .arena = arena };
+	const int status = job.root ? make_plan(&job, &options->tuning, &plan, error) : -ENOENT;
+
+	sysroot_close(job.root);
+	if (status < 0)
+		return status;
+	remark_on_unused(options, &plan);
+	for (size_t i = 0; i < plan.count; i++) {
+		if (plan.steps[i].excluded_by)
+			*ARENA_PUSH(arena, excluded->items, excluded->count) =
+				plan.steps[i].setting;
+	}
+	return 0;
+}
+
 static int tune(const struct job *job, const struct options *options, struct error *error)
 {
 	struct plan plan;
@@ -60,9 +86,7 @@ static int tune(const struct job *job, const struct options *options, struct err
 		say(_("nothing was tuned"));
 		return STATUS_USAGE;
 	}
-	for (size_t i = 0; i < plan.unused_count && !options->quiet; i++)
-		say(_("%s: \"%s\" selects nothing at present"), plan.unused[i].origin,
-		    plan.unused[i].text);
+	remark_on_unused(options, &plan);
 	if (options->command == COMMAND_AUTO_TUNE)
 		return auto_tune(job->journal, &plan, job->arena, options->quiet, error);
 	auto_tune_dump(&plan, job->arena);
@@ -110,6 +134,9 @@ void recover_from_calibration(const struct options *options)
 			say(_("after an interrupted calibration, %s: %s"), change->id,
 			    outcome_text(job.arena, change));
 	}
+	/* systemd carries both over a reboot, but the devices' numbers may not be the same. */
+	if (restoration.stale_count)
+		say(_("a calibration was cut short before this boot; check the screen's brightness and the radios"));
 	job_close(&job);
 }
 

@@ -10,6 +10,10 @@
 /* --auto-tune, --auto-tune-dump or --undo. Returns the exit status, or a negative errno value. */
 int run_tuning(const struct options *options, struct error *error);
 
+/* Adds what the configuration file and --exclude select on this machine. It lives in `arena`. */
+int find_excluded_settings(const struct options *options, struct arena *arena,
+			   struct setting_list *excluded, struct error *error);
+
 /* For the start of every run. Says on standard error what it put back, or could not. */
 void recover_from_calibration(const struct options *options);
 

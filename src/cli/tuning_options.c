@@ -53,11 +53,17 @@ int tuning_options_check(const struct options *options, struct error *error)
 	const bool writes = command == COMMAND_AUTO_TUNE || command == COMMAND_UNDO;
 	const bool selects = command == COMMAND_AUTO_TUNE || command == COMMAND_AUTO_TUNE_DUMP;
 
-	if (options->tuning.selecting_count &&
-	    (command == COMMAND_MEASURE || command == COMMAND_UNDO))
-		return error_set(
-			error, EINVAL,
-			_("--exclude and --include go with --auto-tune or --auto-tune-dump"));
+	if (command == COMMAND_HELP || command == COMMAND_VERSION)
+		return 0;
+	for (size_t i = 0; i < options->tuning.selecting_count && !selects; i++) {
+		if (options->tuning.selecting[i].includes)
+			return error_set(error, EINVAL,
+					 _("--include goes with --auto-tune or --auto-tune-dump"));
+		if (command != COMMAND_CALIBRATE)
+			return error_set(
+				error, EINVAL,
+				_("--exclude goes with --auto-tune, --auto-tune-dump or --calibrate"));
+	}
 	if (options->also_tune
 		    ? reports_obstruct_tuning(options)
 		    : (writes || selects) && (options_want_reports(options) || options->workload))

@@ -22,6 +22,7 @@
 
 struct calibrator {
 	const struct calibration_host *host;
+	struct setting_list excluded;
 	struct sysroot *root;
 	struct meters *meters;
 	struct cpu_model *cpus;
@@ -238,7 +239,7 @@ static int learn_machine(struct calibrator *calibrator, const char *state_direct
 	struct result *window = finish_window(calibrator);
 	struct survey survey;
 
-	survey_machine(&survey, calibrator->root, window->arena, window);
+	survey_machine(&survey, calibrator->root, window->arena, window, calibrator->excluded);
 	calibrator->stage =
 		(struct stage){ .root = calibrator->root,
 				.arena = window->arena,
@@ -270,10 +271,11 @@ static void begin(struct calibrator *calibrator)
 	meters_begin(calibrator->meters, calibrator->window_start);
 }
 
-int calibrate(const struct instrument_options *options, const struct calibration_host *host,
-	      struct arena *arena, struct power_model_result *description, struct error *error)
+int calibrate(const struct instrument_options *options, struct setting_list excluded,
+	      const struct calibration_host *host, struct arena *arena,
+	      struct power_model_result *description, struct error *error)
 {
-	struct calibrator calibrator = { .host = host };
+	struct calibrator calibrator = { .host = host, .excluded = excluded };
 	struct power_model model = { 0 };
 
 	if (geteuid() != 0)

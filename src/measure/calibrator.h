@@ -25,8 +25,10 @@ struct calibration_host {
 /*
  * Runs every step, puts the settings back however it ends, and stores the model, which it
  * describes in `arena`. If it cannot measure, it refuses before changing or creating anything.
+ * A radio or USB device that has one of the `excluded` settings is left alone.
  */
-int calibrate(const struct instrument_options *options, const struct calibration_host *host,
-	      struct arena *arena, struct power_model_result *description, struct error *error);
+int calibrate(const struct instrument_options *options, struct setting_list excluded,
+	      const struct calibration_host *host, struct arena *arena,
+	      struct power_model_result *description, struct error *error);
 
 #endif

@@ -1,17 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "measure/survey.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <net/if.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "measure/login_link.h"
 #include "sys/usb.h"
 #include "util/i18n.h"
 #include "util/text.h"
 
+#define DISKS "/sys/block"
 #define INTERFACES "/sys/class/net"
 #define POLICIES "/sys/devices/system/cpu/cpufreq"
 #define USB_DEVICES "/sys/bus/usb/devices"
@@ -22,6 +26,7 @@ struct surveyor {
 	struct arena *arena;
 	struct login_link login;
 	struct name_list interfaces;
+	struct setting_list excluded;
 };
 
 static void assign(struct arena *arena, struct assignments *list, const char *directory,
@@ -40,6 +45,14 @@ static void file_target(const struct surveyor *surveyor, struct targets *list,
 	*ARENA_PUSH(surveyor->arena, list->items, list->count) = *target;
 }
 
+/* `name` is a setting's target, or NULL. */
+static void spare_if_excluded(const struct surveyor *surveyor, enum setting_kind kind,
+			      const char *name, struct target *target)
+{
+	if (name && setting_list_has(surveyor->excluded, (struct setting){ kind, name }))
+		target->why_spared = N_("it is excluded");
+}
+
 /* A blocked radio takes its interfaces down, and they would stay down after it. */
 static void prepare_wifi(const struct surveyor *surveyor, const char *phy, struct target *target)
 {
@@ -52,6 +65,10 @@ static void prepare_wifi(const struct surveyor *surveyor, const char *phy, struc
 		sysroot_read(surveyor->root, name, sizeof(name), "%s/phy80211/name", directory);
 		if (strcmp(name, phy) != 0)
 			continue;
+		spare_if_excluded(
+			surveyor, SETTING_WIFI_POWER_SAVE,
+			sysroot_text(surveyor->root, surveyor->arena, "%s/ifindex", directory),
+			target);
 		sysroot_u64(surveyor->root, &flags, "%s/flags", directory);
 		if (!(flags & IFF_UP))
 			continue;
@@ -74,6 +91,7 @@ static void prepare_bluetooth(const struct surveyor *surveyor, const char *adapt
 		if (text_starts_with(children.names[i], adapter))
 			target->why_spared = N_("a keyboard or mouse may be connected to it");
 	}
+	spare_if_excluded(surveyor, SETTING_BLUETOOTH, adapter + strlen("hci"), target);
 	*ARENA_PUSH(arena, target->toggle.items, target->toggle.count) =
 		(struct assignment){ { SETTING_BLUETOOTH, adapter + strlen("hci") }, "down" };
 }
@@ -98,19 +116,64 @@ static void add_radio(const struct surveyor *surveyor, const char *entry,
 	file_target(surveyor, &surveyor->survey->radios, &target);
 }
 
+/* Whether the class entry at `path` belongs to that USB device. */
+static bool is_part_of_usb(const struct surveyor *surveyor, const char *path, const char *entry)
+{
+	const char *place = sysroot_link(surveyor->root, surveyor->arena, "%s", path);
+
+	return place && strstr(place, arena_printf(surveyor->arena, "/%s/", entry));
+}
+
 static bool usb_carries_login(const struct surveyor *surveyor, const char *entry)
 {
-	const char *inside = arena_printf(surveyor->arena, "/%s/", entry);
-
 	for (size_t i = 0; i < surveyor->interfaces.count; i++) {
 		const char *interface = surveyor->interfaces.names[i];
-		const char *path =
-			sysroot_link(surveyor->root, surveyor->arena, INTERFACES "/%s", interface);
 
-		if (path && strstr(path, inside) && login_link_may_be(surveyor->login, interface))
+		if (is_part_of_usb(surveyor,
+				   arena_printf(surveyor->arena, INTERFACES "/%s", interface),
+				   entry) &&
+		    login_link_may_be(surveyor->login, interface))
 			return true;
 	}
 	return false;
+}
+
+static void allow_suspend(struct arena *arena, const char *directory, struct target *target)
+{
+	assign(arena, &target->toggle, directory, "power/autosuspend_delay_ms", "0");
+	assign(arena, &target->toggle, directory, "power/control", "auto");
+}
+
+/* A file system, swap or a volume on any of its partitions makes an exclusive open fail. */
+static bool disk_is_in_use(struct arena *arena, const char *disk)
+{
+	const int fd = open(arena_printf(arena, "/dev/%s", disk),
+			    O_RDONLY | O_EXCL | O_NONBLOCK | O_CLOEXEC);
+
+	if (fd < 0)
+		return errno != ENOMEDIUM;
+	close(fd);
+	return false;
+}
+
+/* They keep their USB device awake. Some drop out when suspended, so none may be in use. */
+static void prepare_usb_disks(const struct surveyor *surveyor, const char *entry,
+			      struct target *target)
+{
+	struct arena *arena = surveyor->arena;
+	const struct name_list disks = sysroot_list(surveyor->root, arena, DISKS);
+
+	for (size_t i = 0; i < disks.count; i++) {
+		const char *path = arena_printf(arena, DISKS "/%s", disks.names[i]);
+
+		if (!is_part_of_usb(surveyor, path, entry))
+			continue;
+		if (disk_is_in_use(arena, disks.names[i]))
+			target->why_spared = N_("its disk is in use");
+		spare_if_excluded(surveyor, SETTING_FILE,
+				  arena_printf(arena, "%s/device/power/control", path), target);
+		allow_suspend(arena, arena_printf(arena, "%s/device", path), target);
+	}
 }
 
 static void add_usb_device(const struct surveyor *surveyor, const char *entry,
@@ -132,10 +195,11 @@ static void add_usb_device(const struct surveyor *surveyor, const char *entry,
 	if (device->state == DEVICE_STATE_ASLEEP) {
 		assign(surveyor->arena, &target.toggle, directory, "power/control", "on");
 	} else {
-		assign(surveyor->arena, &target.toggle, directory, "power/autosuspend_delay_ms",
-		       "0");
-		assign(surveyor->arena, &target.toggle, directory, "power/control", "auto");
+		prepare_usb_disks(surveyor, entry, &target);
+		allow_suspend(surveyor->arena, directory, &target);
 	}
+	spare_if_excluded(surveyor, SETTING_FILE,
+			  arena_printf(surveyor->arena, "%s/power/control", directory), &target);
 	file_target(surveyor, &surveyor->survey->usb_devices, &target);
 }
 
@@ -162,10 +226,14 @@ static void add_device(const struct surveyor *surveyor, const struct device_resu
 }
 
 void survey_machine(struct survey *survey, struct sysroot *root, struct arena *arena,
-		    const struct result *result)
+		    const struct result *result, struct setting_list excluded)
 {
-	const struct surveyor surveyor = { survey, root, arena, find_login_link(root, arena),
-					   sysroot_list(root, arena, INTERFACES) };
+	const struct surveyor surveyor = { survey,
+					   root,
+					   arena,
+					   find_login_link(root, arena),
+					   sysroot_list(root, arena, INTERFACES),
+					   excluded };
 	const struct name_list policies = sysroot_list(root, arena, POLICIES);
 
 	*survey = (struct survey){ 0 };

@@ -43,7 +43,7 @@ struct survey {
 
 /* `result` is a finished window, for its CPUs and devices. */
 void survey_machine(struct survey *survey, struct sysroot *root, struct arena *arena,
-		    const struct result *result);
+		    const struct result *result, struct setting_list excluded);
 
 struct equipment survey_equipment(const struct survey *survey);
 

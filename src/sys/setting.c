@@ -28,6 +28,16 @@ const char *setting_kind_key(enum setting_kind kind)
 	return accesses[kind].key;
 }
 
+bool setting_list_has(struct setting_list list, struct setting setting)
+{
+	for (size_t i = 0; i < list.count; i++) {
+		if (list.items[i].kind == setting.kind &&
+		    strcmp(list.items[i].target, setting.target) == 0)
+			return true;
+	}
+	return false;
+}
+
 static unsigned index_of(struct setting setting)
 {
 	return (unsigned)strtoul(setting.target, NULL, 10);

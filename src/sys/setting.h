@@ -20,6 +20,13 @@ struct setting {
 	const char *target;
 };
 
+struct setting_list {
+	struct setting *items;
+	size_t count;
+};
+
+bool setting_list_has(struct setting_list list, struct setting setting);
+
 /* These return 0 or a negative errno value. */
 int setting_read(struct sysroot *root, struct setting setting, char value[SETTING_VALUE_SIZE]);
 int setting_write(struct sysroot *root, struct setting setting, const char *value);

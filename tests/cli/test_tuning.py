@@ -209,6 +209,12 @@ class Selecting(TreeCase):
         (self.scratch / "conf").write_text(re.sub(r"(?m)^#(?=\w)", "", sample.read_text()))
         self.assertTunes({"writeback", "aspm", "receiver"}, "--config=conf")
 
+    def test_a_job_that_would_ignore_a_pattern_refuses_it(self):
+        for job, option in [("--calibrate", "--include"), ("--reset-model", "--exclude"),
+                            ("--undo", "--exclude"), ("--json", "--include")]:
+            done = self.waketop(f"--sysroot={self.root}", job, option, "usb", status=2)
+            self.assertIn(f"{option} goes with", done.stderr)
+
     def test_a_captured_tree_is_never_tuned(self):
         for mode in ["--auto-tune", "--undo"]:
             done = self.waketop(f"--sysroot={self.root}", "--state-dir=state", mode, status=2)

@@ -14,6 +14,7 @@ BASE_MW, MAINS, BAT1_MA, RATE_FAILS = "0xff000000", "0xff000004", "0xff000008", 
 SETTINGS = ["/sys/class/backlight/*/brightness", "/sys/class/rfkill/*/soft",
             "/sys/class/net/*/flags", "/sys/bus/usb/devices/*/power/control",
             "/sys/bus/usb/devices/*/power/autosuspend_delay_ms",
+            "/sys/block/sd*/device/power/control", "/sys/block/sd*/device/power/autosuspend_delay_ms",
             "/sys/devices/system/cpu/cpufreq/policy*/scaling_max_freq"]
 
 
@@ -98,10 +99,11 @@ class Meters(Laptop):
 
 
 class Calibration(Laptop):
-    def start_calibration(self, prefix=(), **options):
+    def start_calibration(self, *arguments, prefix=(), **options):
         """Returns once the screen is dim."""
-        process = self.start([*prefix, *self.command("--calibrate")], stdin=subprocess.DEVNULL,
-                             stderr=subprocess.PIPE, encoding="utf-8", **options)
+        process = self.start([*prefix, *self.command("--calibrate", *arguments)],
+                             stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, encoding="utf-8",
+                             **options)
         wait_until(lambda: self.brightness.read_text() == "1\n", "the screen to dim")
         return process
 
@@ -118,20 +120,26 @@ class Calibration(Laptop):
         self.assertIn("missing", self.waketop("-c", "--html=missing/a.html", status=1).stderr)
         hide = privately("mount -t tmpfs none /sys/class/power_supply")
         self.assertIn("no meter", self.waketop("--calibrate", prefix=hide, status=1).stderr)
+        self.assertIn('"ubs"', self.waketop("--calibrate", "--exclude=ubs", status=2).stderr)
         self.assertFalse(self.state.exists())
 
     def test_sigint_over_ssh(self):
         self.addCleanup(run, "busybox ip addr flush dev wlan0; busybox ip link set wlan0 down")
         run("busybox ip link set wlan0 up && busybox ip addr add 192.0.2.7/24 dev wlan0")
         before = settings()
+        # As a mounted file system does.
+        self.addCleanup(os.close, os.open("/dev/sdb", os.O_RDONLY | os.O_EXCL))
         process = self.start_calibration(
-            env={**os.environ, "SSH_CONNECTION": "192.0.2.1 50000 192.0.2.7 22"})
+            env={**os.environ, "SSH_CONNECTION": "192.0.2.1 50000 192.0.2.7 22"},
+            preexec_fn=os.setpgrp)
+        process.send_signal(signal.SIGTSTP)
         process.send_signal(signal.SIGINT)
         said = self.assertEnds(process, before, "interrupted")
         self.assertRegex(said, r"leaving phy0 .* SSH")
         self.assertRegex(said, r"radio phy1 .* off")
         self.assertRegex(said, r"leaving .*Keyboard.* input device")
         self.assertRegex(said, r"leaving .*Mouse.* input device")
+        self.assertRegex(said, r"leaving .*HARDDRIVE.* in use")
 
     def test_killed_while_the_screen_is_dark(self):
         before = settings()
@@ -139,20 +147,31 @@ class Calibration(Laptop):
         process.kill()
         process.wait()
         self.assertNotEqual(settings(), before)
+        journal = json.loads((self.state / "temporary.json").read_text())
         self.power()
         self.assertEqual(settings(), before)
 
-    def test_stops_when_mains_is_plugged_in(self):
+        (self.state / "temporary.json").touch(0o600)
+        write_tree(self.state, {"temporary.json": json.dumps({**journal, "boot_id": "earlier"})})
+        self.brightness.write_text("1")
+        self.assertIn("before this boot", self.waketop("--undo").stderr)
+        self.assertEqual(self.brightness.read_text(), "1\n")
+
+    def test_spares_the_excluded_and_stops_when_mains_is_plugged_in(self):
         before = settings()
-        process = self.start_calibration()
+        write_tree(self.scratch, {"conf": "exclude = 46f4:0001"})
+        process = self.start_calibration("--config=conf", "--exclude=wlan1")
         self.steer(MAINS, 1)
-        self.assertEnds(process, before, "mains is plugged in")
+        said = self.assertEnds(process, before, "mains is plugged in")
+        self.assertRegex(said, r"leaving .*HARDDRIVE.* excluded")
+        self.assertRegex(said, r"leaving phy1 .* excluded")
+        self.assertRegex(said, r"radio phy0 .* off")
 
     def test_stops_on_a_low_battery(self):
         before = settings()
         write_tree(self.scratch, {"level": 40000000})
         process = self.start_calibration(
-            privately("mount --bind level /sys/class/power_supply/BAT0/energy_now"))
+            prefix=privately("mount --bind level /sys/class/power_supply/BAT0/energy_now"))
         write_tree(self.scratch, {"level": 7000000})
         self.assertEnds(process, before, "below 15%")
 
@@ -176,6 +195,7 @@ class Calibration(Laptop):
         self.assertNear(watts.pop(f"backlight:{self.brightness.parent.name}"), 4, 0.05)
         self.assertEqual(sum(key.startswith("radio:") and value is not None
                              for key, value in watts.items()), 2)
+        self.assertIsNotNone(watts["usb:2-3"])
         for key, value in watts.items():
             self.assertLess(value or 0, 0.2, key)
 
