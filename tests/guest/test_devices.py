@@ -13,6 +13,8 @@ from pathlib import Path
 from harness import BUILD, Case, wait_until
 
 MOUSE = Path("/sys/bus/usb/devices/1-2")
+STICK = Path("/sys/bus/usb/devices/2-3")
+SMBUS = Path("/sys/bus/pci/devices/0000:00:1f.3")
 CPUS = Path("/sys/devices/system/cpu")
 BACKLIGHT = Path("/sys/class/backlight/acpi_video0")
 
@@ -102,13 +104,13 @@ class LeavesNoTrace(DeviceCase):
 
     def test_devices_report_opens_nothing_for_writing(self):
         self.waketop("-t", 0.5, "--json=a.json", "--markdown=a.md", prefix=self.strace())
+        self.assertEqual(json.loads(read(self.scratch / "a.json"))["source"], "perf")
         self.assertOnlyReads()
 
     def test_devices_stay_suspended_under_every_tab(self):
-        sleepers = [MOUSE, Path("/sys/class/net/eth0/device"), Path("/sys/block/sda/device")]
-        self.set(MOUSE / "power/autosuspend_delay_ms", 100)
-        self.set(sleepers[2] / "power/autosuspend_delay_ms", 100)
+        sleepers = [MOUSE, Path("/sys/block/sda/device"), Path("/sys/block/sdb/device"), STICK, SMBUS]
         for device in sleepers:
+            self.set(device / "power/autosuspend_delay_ms", 100)
             self.set(device / "power/control", "auto")
         wait_until(lambda: all(read(d / "power/runtime_status") == "suspended" for d in sleepers),
                    "the devices to suspend")
