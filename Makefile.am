@@ -41,4 +41,5 @@ include src/report/csv/Makemodule.am
 include src/report/prometheus/Makemodule.am
 include src/report/html/Makemodule.am
 include src/cli/Makemodule.am
+include data/Makemodule.am
 include tests/Makemodule.am

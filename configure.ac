@@ -64,5 +64,14 @@ AS_IF([test "$enable_sanitizers" = yes],
 	[SANITIZE_CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
 AC_SUBST([SANITIZE_CFLAGS])
 
+AC_ARG_ENABLE([powertop-alias],
+	[AS_HELP_STRING([--enable-powertop-alias], [also install waketop under the name powertop])])
+AM_CONDITIONAL([POWERTOP_ALIAS], [test "$enable_powertop_alias" = yes])
+AC_ARG_WITH([systemdsystemunitdir],
+	[AS_HELP_STRING([--with-systemdsystemunitdir=DIR], [for the units @<:@PREFIX/lib/systemd/system@:>@])],
+	[AS_CASE([$withval], [/*], [], [AC_MSG_ERROR([--with-systemdsystemunitdir takes an absolute path])])],
+	[with_systemdsystemunitdir='${prefix}/lib/systemd/system'])
+AC_SUBST([systemdsystemunitdir], [$with_systemdsystemunitdir])
+
 AC_CONFIG_FILES([Makefile po/Makefile.in])
 AC_OUTPUT

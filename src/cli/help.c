@@ -36,7 +36,7 @@ void options_print_help(FILE *out)
 		fprintf(out, "%s%*s%s\n", spelling,
 			width < HELP_COLUMN ? (int)(HELP_COLUMN - width) : 1, "", _(spec->help));
 	}
-	fputs(_("\nExamples:\n  sudo waketop                        watch the machine\n  sudo waketop --html --time=60       a report to attach to a bug\n  sudo waketop -w ./app --json=-      what one program costs\n"),
+	fputs(_("\nExamples:\n  sudo waketop                        watch the machine\n  sudo waketop --html --time=60       a report to attach to a bug\n  sudo waketop -w ./app --json=-      what one program costs\n  sudo waketop --auto-tune            save power; --undo puts it all back\n"),
 	      out);
 	fputs(_("\nExit status: 0 done, 1 failed, 2 wrong usage, 3 over budget.\nA workload's failure is passed on.\n"),
 	      out);
