@@ -94,10 +94,11 @@ class Cpus(Case):
         """As after a resume. Stopped, waketop hears of both CPUs together."""
         events = "".join(f"echo online >{CPU1.parent}/cpu{cpu}/uevent; " for cpu in (0, 1))
         window = self.window("--workload", f"kill -STOP $PPID; {events}kill -CONT $PPID; sleep 1; "
-                             f"{LOAD} --name ticker --cpu 1 nanosleep 50 1 >count")
+                             f"{LOAD} --name a --cpu 0 --other-cpu 1 chain 25 2 >count")
         count = int((self.scratch / "count").read_text())
-        (ticker,) = [row for row in window["consumers"] if row["name"] == "ticker"]
-        self.assertNear(ticker["activations"], count, 0.15)
+        # The chain's head is also woken while the program loads; its end only by the chain.
+        (end,) = [row for row in window["consumers"] if row["name"] == "a-c"]
+        self.assertNear(end["activations"], count, 0.15)
         self.assertGreater(min(cpu["unknown_seconds"] for cpu in window["cpus"]), 0)
 
     def test_cpus_offline_within_a_window_are_unknown(self):
