@@ -30,6 +30,11 @@ static int refuse(const struct dat_reader *reader, int status, struct error *err
 			error, ENOTSUP,
 			_("%s is a trace.dat, and this waketop was built without libtracecmd; replay the text that trace-cmd report -t -l makes of it"),
 			reader->path);
+	if (status == DAT_COUNTS_TICKS)
+		return error_set(
+			error, EINVAL,
+			_("%s: its times are not in seconds; trace again with -C local, -C mono or --tsc2nsec"),
+			reader->path);
 	if (status == DAT_TOO_MANY_CPUS)
 		return error_set(
 			error, ERANGE,

@@ -26,6 +26,9 @@
 #define ROUND_RECORDS 32768
 #define TASK_SLOTS 1024
 
+/* Not in the header, so a release of the library may lack it. */
+__attribute__((weak)) const char *tracecmd_get_trace_clock(struct tracecmd_input *buffer);
+
 /* Every kernel has had these two in the same place. */
 static const struct field type_field = { FIELD_INLINE, 0, sizeof(uint16_t) };
 static const struct field tid_field = { FIELD_INLINE, 4, sizeof(int32_t) };
@@ -245,6 +248,19 @@ static bool advance(struct cursor *cursor)
 	return cursor->record;
 }
 
+/* A file that was recorded with --tsc2nsec names the local clock. */
+static bool counts_ticks(struct tracecmd_input *buffer)
+{
+	static const char *const clocks[] = { "counter", "uptime", "x86-tsc", "ppc-tb" };
+	const char *clock = tracecmd_get_trace_clock ? tracecmd_get_trace_clock(buffer) : NULL;
+
+	for (size_t i = 0; clock && i < COUNT_OF(clocks); i++) {
+		if (strcmp(clock, clocks[i]) == 0)
+			return true;
+	}
+	return false;
+}
+
 /* Adds a cursor for each CPU that has records. */
 static void survey_buffer(struct worker *worker, struct tracecmd_input *buffer)
 {
@@ -255,6 +271,8 @@ static void survey_buffer(struct worker *worker, struct tracecmd_input *buffer)
 
 		if (!advance(&cursor))
 			continue;
+		if (counts_ticks(buffer))
+			_exit(DAT_COUNTS_TICKS);
 		do
 			take_record(worker, cursor.record);
 		while (advance(&cursor));

@@ -18,6 +18,7 @@ enum dat_status {
 	DAT_DONE,
 	DAT_DAMAGED,
 	DAT_TOO_MANY_CPUS,
+	DAT_COUNTS_TICKS,
 	DAT_NO_LIBRARY,
 };
 

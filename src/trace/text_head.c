@@ -210,7 +210,8 @@ bool text_head_parse(const char *line, struct text_head *head)
 		if (colon[1] != ' ' && colon[1] != '\t')
 			continue;
 		*head = (struct text_head){ .rest = colon + 1 + strspn(colon + 1, " \t") };
-		if (take_time(&span, head) && take_blanks(&span) &&
+		/* A count of ticks can be too wide to leave a blank before it. */
+		if (take_time(&span, head) && (take_blanks(&span) || head->counts_ticks) &&
 		    take_cpu_and_flags(&span, head) && take_blanks(&span) && take_task(&span, head))
 			return true;
 	}

@@ -273,7 +273,9 @@ class Text(TraceCase):
                 ("", "no trace"), ("Dear diary\n" * 20000, "no trace"), ("# tracer: nop\n", "no trace"),
                 (random.Random(1).randbytes(5000), "no trace"), (text.encode("utf-16"), "iconv"),
                 (gzip.compress(text.encode())[:-40], "cut short"), (text.splitlines()[0], "no time"),
-                (text.replace("77.", "77"), "trace_clock"), (text.replace("\n", "\r"), "carriage"),
+                (text.replace("77.", "77"), "trace_clock"),
+                (printed(story(), "trace-cmd").replace(" 77.", "77"), "trace_clock"),
+                (text.replace("\n", "\r"), "carriage"),
                 (b"PERFILE2\x68\0\0\0", "perf script -f --ns -F +pid --show-lost-events -i trace >")]:
             with self.subTest(cause):
                 self.assertIn(cause, self.refusal(contents))
@@ -339,6 +341,11 @@ class Dat(TraceCase):
         records = list(tracedat.sleeper(0, 3))
         window = self.replay(self.make([[*records[:9], records[18]._replace(lost_before=9), *records[19:]]]))
         self.assertEqual((window["lost_events"], window["cpus"][0]["unknown_seconds"]), (9, 0.00101))
+
+    def test_a_clock_that_counts_ticks_is_refused(self):
+        for clock in [b"[x86-tsc]", b"[counter]", b"[uptime]"]:
+            self.assertIn("not in seconds",
+                          self.refusal(self.sleepers().replace(b"[local] global", clock.ljust(14))))
 
     def test_a_cut_file_is_refused(self):
         whole = self.sleepers()
