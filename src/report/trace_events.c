@@ -16,7 +16,7 @@
 #define FLUSH_BYTES (1L << 20)
 #define NAME_SIZE 128
 #define WAKE_SLOTS 4096
-/* An arrow ends this far into its slice, so that no viewer ties it to the one before. */
+/* Both ends of an arrow lie this far inside their slices, or a viewer may tie them to others. */
 #define ARROW_INSET_NS 10U
 /* A viewer takes 0 and 1 for the idle task and init. */
 #define FIRST_PID 1000
@@ -41,10 +41,10 @@ struct wake {
 struct slice {
 	bool open;
 	uint64_t start;
+	uint64_t end; /* while it is open, the earliest that its arrows allow */
 	char name[NAME_SIZE];
 	const char *category;
 	int tid; /* of a task */
-	struct wake cause;
 };
 
 struct cpu_lanes {
@@ -129,6 +129,19 @@ static struct cpu_lanes *lanes_of(struct trace_events *out, int cpu)
 	return out->cpus[cpu] = xcalloc(1, sizeof(**out->cpus));
 }
 
+static uint64_t later(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
+/* A text trace has only microseconds, in which a slice may take no time: it grows to fit. */
+static uint64_t make_room_for_arrow(struct slice *slice, uint64_t time)
+{
+	time = later(time, slice->start + ARROW_INSET_NS);
+	slice->end = later(slice->end, time + ARROW_INSET_NS);
+	return time;
+}
+
 static void put_arrow_end(struct trace_events *out, const char *phase, struct wake place)
 {
 	start_entry(out, phase, place.cpu, place.lane);
@@ -141,26 +154,22 @@ static void put_arrow_end(struct trace_events *out, const char *phase, struct wa
 static void end_slice(struct trace_events *out, int cpu, enum lane lane, uint64_t time)
 {
 	struct slice *slice = &lanes_of(out, cpu)->slices[lane];
-	const bool has_length = slice->open && time > slice->start;
 
+	if (!slice->open)
+		return;
 	slice->open = false;
-	if (!has_length)
+	slice->end = later(slice->end, time);
+	if (slice->end == slice->start)
 		return;
 	start_entry(out, "X", cpu, lane);
 	fprintf(out->buffer,
 		"\"ts\":" MICROSECONDS ",\"dur\":" MICROSECONDS ",\"cat\":\"%s\",\"name\":",
-		IN_MICROSECONDS(slice->start), IN_MICROSECONDS(time - slice->start),
+		IN_MICROSECONDS(slice->start), IN_MICROSECONDS(slice->end - slice->start),
 		slice->category);
 	put_name(out, slice->name);
 	if (lane == LANE_TASK)
 		fprintf(out->buffer, ",\"args\":{\"tid\":%d}", slice->tid);
 	fputc('}', out->buffer);
-	if (!slice->cause.tid || time - slice->start <= ARROW_INSET_NS)
-		return;
-	out->arrows++;
-	put_arrow_end(out, "s", slice->cause);
-	put_arrow_end(out, "f",
-		      (struct wake){ slice->tid, cpu, lane, slice->start + ARROW_INSET_NS });
 }
 
 /* With no name, the lane is empty from now on. */
@@ -170,9 +179,22 @@ static struct slice *change_slice(struct trace_events *out, int cpu, enum lane l
 	struct slice *slice = &lanes_of(out, cpu)->slices[lane];
 
 	end_slice(out, cpu, lane, out->now);
-	*slice = (struct slice){ .open = name != NULL, .start = out->now, .category = category };
+
+	const uint64_t start = later(out->now, slice->end);
+	*slice = (struct slice){
+		.open = name != NULL, .start = start, .end = start, .category = category
+	};
 	text_copy(slice->name, sizeof(slice->name), name ? name : "");
 	return slice;
+}
+
+static void put_arrow(struct trace_events *out, struct wake cause, int cpu, struct slice *task)
+{
+	out->arrows++;
+	put_arrow_end(out, "s", cause);
+	put_arrow_end(out, "f",
+		      (struct wake){ task->tid, cpu, LANE_TASK,
+				     make_room_for_arrow(task, cause.time + ARROW_INSET_NS) });
 }
 
 static void follow_task(struct trace_events *out, const struct moment *moment)
@@ -183,8 +205,8 @@ static void follow_task(struct trace_events *out, const struct moment *moment)
 
 	if (slice->tid != moment->tid) {
 		change_slice(out, cpu, LANE_TASK, "task", moment->task)->tid = moment->tid;
-		if (wake->tid == moment->tid) {
-			slice->cause = *wake;
+		if (slice->open && wake->tid == moment->tid) {
+			put_arrow(out, *wake, cpu, slice);
 			wake->tid = 0;
 		}
 	} else if (moment->task) {
@@ -206,14 +228,20 @@ static void follow_handler(struct trace_events *out, const struct moment *moment
 
 static void note_wake(struct trace_events *out, const struct event *event)
 {
-	const struct slice *slices = lanes_of(out, event->cpu)->slices;
-	const enum lane lane = slices[LANE_HANDLER].open ? LANE_HANDLER : LANE_TASK;
-	/* An interrupt that was not traced has no slice, and the task is only a bystander. */
-	const bool has_source =
-		slices[lane].open && (lane == LANE_HANDLER || event->context <= CONTEXT_TASK);
+	struct slice *slices = lanes_of(out, event->cpu)->slices;
+	const bool by_task = !slices[LANE_HANDLER].open && slices[LANE_TASK].open &&
+			     event->context <= CONTEXT_TASK;
+	const enum lane lane = by_task ? LANE_TASK : LANE_HANDLER;
+	/* Such as an interrupt that was not traced, to which a running task is only a bystander. */
+	const bool is_untraced = !slices[lane].open;
 
+	if (is_untraced)
+		change_slice(out, event->cpu, lane, "unknown", "Untraced waker");
 	out->wakes[(unsigned)event->task.tid % WAKE_SLOTS] =
-		(struct wake){ has_source ? event->task.tid : 0, event->cpu, lane, out->now };
+		(struct wake){ event->task.tid, event->cpu, lane,
+			       make_room_for_arrow(&slices[lane], out->now) };
+	if (is_untraced)
+		end_slice(out, event->cpu, lane, out->now);
 }
 
 static void enter_idle(struct trace_events *out, const struct moment *moment)

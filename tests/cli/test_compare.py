@@ -204,6 +204,20 @@ class Timeline(TraceCase):
         cpus = {entry["pid"]: entry["args"]["name"] for entry in entries if entry["name"] == "process_name"}
         return [{**entry, "cpu": cpus[entry["pid"]]} for entry in entries if entry["ph"] != "M"]
 
+    def arrows(self, entries):
+        """By the format's rules: a track's slices do not cross, and an arrow binds to those around its ends."""
+        slices = sorted((entry["tid"], round(entry["ts"] * 1000), round((entry["ts"] + entry["dur"]) * 1000),
+                         entry["name"]) for entry in entries if entry["ph"] == "X")
+        for (track, _, end, _), (next_track, start, _, _) in zip(slices, slices[1:]):
+            self.assertLessEqual((track, end), (next_track, start))
+        arrows = {}
+        for tip in sorted((entry for entry in entries if entry["ph"] in "sf"), key=lambda tip: (tip["ts"], tip["ph"])):
+            (around,) = [name for track, start, end, name in slices
+                         if track == tip["tid"] and start < round(tip["ts"] * 1000) < end]
+            self.assertEqual(tip["ph"], "f" if tip["id"] in arrows else "s")
+            arrows[tip["id"]] = (*arrows.get(tip["id"], ()), around)
+        return list(arrows.values())
+
     def test_states_tasks_frequency_and_arrows(self):
         entries = self.entries(printed(story('pl"ay\\er')))
         slices = [entry for entry in entries if entry["ph"] == "X"]
@@ -215,13 +229,14 @@ class Timeline(TraceCase):
              ("CPU 1", 2000, 3000, "state1"), ("CPU 1", 5050, 3000, "mixer")])
         self.assertEqual([(entry["cpu"], entry["ts"], entry["args"]) for entry in entries if entry["ph"] == "C"],
                          [("CPU 0", 500, {"kHz": 800000})])
-        arrows = {}
-        for end in (entry for entry in entries if entry["ph"] in "sf"):
-            (around,) = [entry["name"] for entry in slices
-                         if entry["tid"] == end["tid"] and 0 < end["ts"] - entry["ts"] < entry["dur"]]
-            arrows.setdefault(end["id"], {})[end["ph"]] = around
-        self.assertEqual(list(arrows.values()), [{"s": "hrtimer_wakeup", "f": 'pl"ay\\er'},
-                                                 {"s": 'pl"ay\\er', "f": "mixer"}])
+        self.assertEqual(self.arrows(entries), [("hrtimer_wakeup", 'pl"ay\\er'), ('pl"ay\\er', "mixer")])
+
+    def test_arrows_from_slices_that_take_no_time(self):
+        self.assertEqual(self.arrows(self.entries(sleepers({"nap": 3}, seconds=1))), [("hrtimer_wakeup", "nap")] * 3)
+
+    def test_arrows_from_interrupts_that_were_not_traced(self):
+        self.assertEqual(self.arrows(self.entries(printed(without(story(), "irq", "hrtimer")))),
+                         [("Untraced waker", "player"), ("player", "mixer")])
 
     def test_lost_events_leave_a_gap(self):
         lines = printed(story()).splitlines(keepends=True)
