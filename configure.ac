@@ -45,6 +45,30 @@ AC_ARG_WITH([dw], [AS_HELP_STRING([--without-dw], [leave out --stacks, which loa
 AS_IF([test "$with_dw" != no], [AC_CHECK_HEADER([elfutils/libdwfl.h],
 	[AC_DEFINE([HAVE_DW], [1], [Whether libdw reads stacks])],
 	[AS_IF([test "$with_dw" = yes], [AC_MSG_ERROR([libdw is missing])])])])
+
+dnl The programs share their maps' layout with waketop, so both must have 64-bit words.
+AC_ARG_WITH([bpf], [AS_HELP_STRING([--without-bpf], [leave out --source=bpf])])
+AC_ARG_VAR([BPF_CC], [clang, to compile for BPF])
+AC_ARG_VAR([BPF_STRIP], [llvm-strip, for what it compiles])
+have_bpf=no
+AS_IF([test "$with_bpf" != no], [
+	AC_CHECK_PROGS([BPF_CC], [clang], [false])
+	AC_CHECK_PROGS([BPF_STRIP], [llvm-strip], [:])
+	AC_CHECK_SIZEOF([long])
+	PKG_CHECK_MODULES([LIBBPF], [libbpf >= 1.0], [have_bpf=yes], [:])
+	BPF_CFLAGS="-target bpf -mcpu=v3 -std=gnu11 -ffreestanding -fno-stack-protector -Wall \
+$LIBBPF_CFLAGS -idirafter /usr/include/$($CC -print-multiarch 2>/dev/null)"
+	AC_MSG_CHECKING([whether --source=bpf can be built])
+	printf '#include <linux/bpf.h>\n#include <bpf/bpf_helpers.h>\nint a = BPF_FUNC_loop;\n' >conftest.c
+	AS_IF([test "$ac_cv_sizeof_long" = 8 &&
+		$BPF_CC $BPF_CFLAGS -c conftest.c -o conftest.o 2>&AS_MESSAGE_LOG_FD], [], [have_bpf=no])
+	AC_MSG_RESULT([$have_bpf])])
+AS_IF([test "$have_bpf" = yes], [WAKETOP_USE([LIBBPF])],
+	[test "$with_bpf" = yes],
+	[AC_MSG_ERROR([--with-bpf takes libbpf 1.0, clang, the headers of Linux 5.17 and a 64-bit machine])])
+AC_SUBST([BPF_CFLAGS])
+AM_CONDITIONAL([HAVE_BPF], [test "$have_bpf" = yes])
+
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([pthread_create], [pthread])

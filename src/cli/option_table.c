@@ -173,7 +173,7 @@ SETTER(set_group)
 
 SETTER(set_source)
 {
-	static const enum source_kind sources[] = { SOURCE_PERF, SOURCE_COUNTERS };
+	static const enum source_kind sources[] = { SOURCE_PERF, SOURCE_BPF, SOURCE_COUNTERS };
 
 	for (size_t i = 0; i < COUNT_OF(sources); i++) {
 		if (strcasecmp(value, source_kind_key(sources[i])) == 0) {
@@ -182,7 +182,7 @@ SETTER(set_source)
 			return 0;
 		}
 	}
-	return error_set(error, EINVAL, _("--source takes perf or counters, not '%s'"), value);
+	return error_set(error, EINVAL, _("--source takes perf, bpf or counters, not '%s'"), value);
 }
 
 /* clang-format off */
@@ -195,7 +195,7 @@ static const struct option_spec specs[] = {
 	{ "workload", 'w', VALUE_USUAL, N_("COMMAND"), set_workload,
 	  N_("run COMMAND in a shell; the window is its lifetime") },
 	{ "source", 0, VALUE_REQUIRED, N_("SOURCE"), set_source,
-	  N_("perf (tracing), or counters (needs no root)") },
+	  N_("perf, bpf (lighter when busy), or counters (no root)") },
 	{ "sysroot", 0, VALUE_REQUIRED, N_("DIR"), set_sysroot,
 	  N_("read a captured /sys and /proc from DIR") },
 

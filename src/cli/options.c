@@ -225,6 +225,31 @@ static int check_stacks(struct options *options, struct error *error)
 	return 0;
 }
 
+static const char *option_for_single_events(const struct options *options)
+{
+	if (options->session.record)
+		return "--record";
+	if (options->timeline)
+		return "--timeline";
+	if (options->session.stacks)
+		return "--stacks";
+	if (watch_is_wanted(&options->session.watched))
+		return options->session.watched.events.count ? "--event" : "--probe";
+	return options->session.counter_count ? "--counter" : NULL;
+}
+
+static int check_bpf(const struct options *options, struct error *error)
+{
+	const char *option = option_for_single_events(options);
+
+	if (option && options->session.instruments.source == SOURCE_BPF)
+		return error_set(
+			error, EINVAL,
+			_("%s needs single events, and --source=bpf keeps only sums; leave out one of the two"),
+			option);
+	return 0;
+}
+
 int options_parse(struct options *options, int argc, char **argv, struct error *error)
 {
 	struct arena *scratch = arena_new();
@@ -244,6 +269,8 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 		status = review_options_check(options, error);
 	if (status == 0)
 		status = check_counters(options, error);
+	if (status == 0)
+		status = check_bpf(options, error);
 	if (status == 0)
 		status = check_stacks(options, error);
 	if (status == 0)

@@ -14,7 +14,7 @@ enum activity {
 	ACTIVITY_ASLEEP,
 };
 
-/* Belongs to traced.c. */
+/* Belongs to traced.c, or to the source that brings sums. */
 struct cpu_trace {
 	enum activity activity;
 	uint32_t state; /* while polling or asleep */

@@ -218,6 +218,11 @@ const char *cpu_model_state_name(const struct cpu_model *model, int cpu, uint32_
 	return found ? found->name : NULL;
 }
 
+const struct topology *cpu_model_topology(const struct cpu_model *model)
+{
+	return &model->topology;
+}
+
 /* States are switched for all CPUs at once, as a rule: one CPU a window is enough to notice. */
 static void follow_disabled_states(struct cpu_model *model)
 {

@@ -31,6 +31,9 @@ bool cpu_model_state_polls(const struct cpu_model *model, int cpu, uint32_t stat
 /* NULL for a state that it does not know. The name lasts until the next event. */
 const char *cpu_model_state_name(const struct cpu_model *model, int cpu, uint32_t state);
 
+/* For a source that brings sums instead of events, and enters them itself. */
+const struct topology *cpu_model_topology(const struct cpu_model *model);
+
 /* After a CPU came or went, and after a resume. */
 void cpu_model_rescan(struct cpu_model *model, uint64_t now);
 

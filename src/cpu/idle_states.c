@@ -123,16 +123,7 @@ void idle_states_release(struct idle_states *states)
 
 void idle_state_count_sleep(struct idle_state *state, uint64_t ns)
 {
-	struct idle_tally *tally = &state->tally;
-	size_t bucket = 0;
-
-	while (bucket < SLEEP_BUCKETS - 1 && ns >= sleep_bucket_limit_ns(bucket))
-		bucket++;
-	tally->histogram[bucket]++;
-	tally->sleeps++;
-	tally->sleep_ns += ns;
-	tally->too_short += state->target_ns >= 0 && ns < (uint64_t)state->target_ns;
-	tally->too_long += state->deeper_target_ns >= 0 && ns >= (uint64_t)state->deeper_target_ns;
+	idle_tally_count_sleep(&state->tally, ns, state->target_ns, state->deeper_target_ns);
 }
 
 static struct figure setting_seconds(int64_t ns)

@@ -3,7 +3,7 @@
 #ifndef WAKETOP_CPU_IDLE_STATES_H
 #define WAKETOP_CPU_IDLE_STATES_H
 
-#include "model/cpu.h"
+#include "cpu/idle_tally.h"
 #include "sys/sysroot.h"
 
 #define CPU_DIRECTORY "/sys/devices/system/cpu"
@@ -11,16 +11,6 @@
 
 /* The kernel allows ten. */
 #define IDLE_STATES_MAX 32
-
-struct idle_tally {
-	uint64_t entries;
-	uint64_t ns;
-	uint64_t sleeps;
-	uint64_t sleep_ns;
-	uint64_t too_short;
-	uint64_t too_long;
-	uint64_t histogram[SLEEP_BUCKETS];
-};
 
 /* The kernel's own totals since boot. */
 struct idle_reading {

@@ -127,6 +127,16 @@ void instruments_notice(struct instruments *instruments, enum machine_change cha
 	}
 }
 
+struct accountant *instruments_accountant(const struct instruments *instruments)
+{
+	return tracing_accountant(instruments->tracing);
+}
+
+const struct topology *instruments_topology(const struct instruments *instruments)
+{
+	return cpu_model_topology(instruments->cpus);
+}
+
 struct tuning *instruments_tuning(const struct instruments *instruments)
 {
 	return instruments->tuning;

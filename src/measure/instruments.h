@@ -54,6 +54,10 @@ void instruments_feed(struct instruments *instruments, struct event *event);
 void instruments_notice(struct instruments *instruments, enum machine_change change, uint64_t now);
 void instruments_mark_workload(struct instruments *instruments, int pid);
 
+/* What a source that brings sums instead of events enters them in. Such a run is not taped. */
+struct accountant *instruments_accountant(const struct instruments *instruments);
+const struct topology *instruments_topology(const struct instruments *instruments);
+
 /* Some meters are read inside a window too. The time is UINT64_MAX if none is. */
 uint64_t instruments_next_sample(const struct instruments *instruments);
 void instruments_sample(struct instruments *instruments, uint64_t now);

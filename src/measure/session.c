@@ -2,10 +2,12 @@
 #include "measure/session.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "bpf/source.h"
 #include "measure/recorder.h"
 #include "measure/refusal.h"
 #include "measure/stack_tracker.h"
@@ -18,10 +20,15 @@
 #include "util/alloc.h"
 #include "util/i18n.h"
 
+/* Past this, copying events costs a few per cent of a CPU. */
+#define MANY_EVENTS_PER_SECOND 100000
+#define MIN_SECONDS_FOR_A_RATE 0.5
+
 /* Before those of the rings. */
 enum {
 	FD_UEVENTS,
 	FD_RESUME,
+	FD_BPF,
 	FIXED_FD_COUNT,
 };
 
@@ -29,7 +36,8 @@ struct session {
 	struct arena *arena;
 	struct sysroot *root;
 	struct instruments *instruments;
-	struct bundle *bundle; /* NULL with counters */
+	struct bundle *bundle; /* with the perf source only */
+	struct bpf_source *bpf; /* with the bpf source only */
 	struct counter_source *counters; /* or NULL */
 	struct watch *watch; /* or NULL */
 	struct stack_tracker *stacks; /* or NULL */
@@ -115,9 +123,12 @@ static int start_tracing(struct session *session, const struct session_options *
 	return error_set(error, code, "%s", phrase_text(session->arena, session->fallback));
 }
 
-/* Returns the time up to which all events are in. */
+/* Returns the time up to which all events are in, or, with sums, the present. */
 static uint64_t catch_up(struct session *session)
 {
+	if (session->bpf)
+		bpf_source_serve(session->bpf);
+
 	const uint64_t now = clock_now();
 
 	if (session->bundle)
@@ -147,6 +158,9 @@ static int set_up(struct session *session, const struct instrument_options *opti
 
 		recorder_add_format(session->recorder, format.system, format.name, format.text);
 	}
+	if (session->bpf)
+		return bpf_source_start(session->bpf, instruments_accountant(session->instruments),
+					instruments_topology(session->instruments), error);
 	return 0;
 }
 
@@ -155,7 +169,10 @@ static void begin(struct session *session)
 	watch_announce(session->watch);
 	/* The first events bring the loading of symbols, which should be no part of a window. */
 	catch_up(session);
-	session->window_start = catch_up(session);
+	session->window_start =
+		session->bpf ? bpf_source_end_window(session->bpf) : catch_up(session);
+	if (session->bpf)
+		bpf_source_take_health(session->bpf);
 	session->window_wall_start = clock_wall();
 	if (session->counters)
 		counter_source_read(session->counters, session->window_start);
@@ -193,8 +210,16 @@ struct session *session_open(const struct session_options *options, struct error
 		session_close(session);
 		return NULL;
 	}
-	if (!session->bundle)
+	if (instruments.source == SOURCE_BPF) {
+		descriptors_raise_limit();
+		session->bpf = bpf_source_open(session->root, error);
+		if (!session->bpf) {
+			session_close(session);
+			return NULL;
+		}
+	} else if (!session->bundle) {
 		instruments.source = SOURCE_COUNTERS;
+	}
 	if (session->stacks)
 		instruments.stack_namer = stack_tracker_namer(session->stacks);
 	if (set_up(session, &instruments, options->record, error) < 0) {
@@ -217,6 +242,7 @@ void session_close(struct session *session)
 	recorder_free(session->recorder);
 	instruments_free(session->instruments);
 	bundle_close(session->bundle);
+	bpf_source_close(session->bpf);
 	counter_source_free(session->counters);
 	stack_tracker_free(session->stacks);
 	watch_free(session->watch);
@@ -242,6 +268,8 @@ void session_list_fds(const struct session *session, struct pollfd *fds)
 {
 	fds[FD_UEVENTS] = (struct pollfd){ .fd = session->uevents, .events = POLLIN };
 	fds[FD_RESUME] = (struct pollfd){ .fd = session->resume.fd, .events = POLLIN };
+	fds[FD_BPF] = (struct pollfd){ .fd = session->bpf ? bpf_source_fd(session->bpf) : -1,
+				       .events = POLLIN };
 	for (size_t i = FIXED_FD_COUNT; i < session_fd_count(session); i++)
 		fds[i] = (struct pollfd){ .fd = bundle_fd(session->bundle, i - FIXED_FD_COUNT),
 					  .events = POLLIN };
@@ -271,6 +299,8 @@ static void follow_machine(struct session *session, uint64_t now, bool thorough)
 			bundle_follow(session->bundle, &session->online, &news.cpus);
 		notice(session, CHANGE_CPUS, now);
 	}
+	if (session->bpf)
+		bpf_source_follow(session->bpf);
 	if (news.devices)
 		notice(session, CHANGE_DEVICES, now);
 	if (news.power_supply)
@@ -358,12 +388,38 @@ static void add_notes(const struct session *session, const struct bundle_health 
 			       strerror(health->deaf_reason)));
 }
 
+static void add_bpf_notes(const struct session *session, const struct bpf_health *sums,
+			  struct result *result)
+{
+	if (sums->without_account)
+		result_add_note(
+			result, "map_full",
+			PHRASE(N_("The kernel's map of consumers was full: %s events are charged to \"unknown\". A shorter window or --source=perf names them all."),
+			       arena_printf(result->arena, "%" PRIu64, sums->without_account)));
+	if (session->bundle && bpf_source_is_built() && result->seconds >= MIN_SECONDS_FOR_A_RATE &&
+	    result->health.events.value > MANY_EVENTS_PER_SECOND * result->seconds)
+		result_add_note(
+			result, "many_events",
+			PHRASE_PLAIN(N_(
+				"This machine is busy enough for tracing to slow it. --source=bpf gives the same figures at a fraction of the cost.")));
+}
+
 struct result *session_finish_window(struct session *session)
 {
-	const uint64_t now = serve(session, true);
-	const struct bundle_health health = session->bundle
-						    ? bundle_take_health(session->bundle)
-						    : (struct bundle_health){ .deaf_cpu = -1 };
+	uint64_t now = serve(session, true);
+	struct bundle_health health = { .deaf_cpu = -1 };
+	struct bpf_health sums = { 0 };
+
+	if (session->bundle)
+		health = bundle_take_health(session->bundle);
+	if (session->bpf) {
+		now = bpf_source_end_window(session->bpf);
+		sums = bpf_source_take_health(session->bpf);
+		health.kinds = sums.kinds;
+		health.records = sums.events;
+		health.lost = sums.lost;
+	}
+
 	const struct window_end end = {
 		.now = now,
 		.suspended_ns = session->suspended_ns,
@@ -380,6 +436,7 @@ struct result *session_finish_window(struct session *session)
 	struct result *result = instruments_finish(session->instruments, &end);
 	const size_t first_note = result->note_count;
 	add_notes(session, &health, result);
+	add_bpf_notes(session, &sums, result);
 	if (session->stacks)
 		stack_tracker_end_window(session->stacks, result);
 	result->has_workload = session->has_workload;

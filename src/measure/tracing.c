@@ -70,7 +70,7 @@ void tracing_free(struct tracing *tracing)
 	free(tracing);
 }
 
-const struct accountant *tracing_accountant(const struct tracing *tracing)
+struct accountant *tracing_accountant(const struct tracing *tracing)
 {
 	return tracing->census.accountant;
 }

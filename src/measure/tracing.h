@@ -24,7 +24,7 @@ struct tracing;
 struct tracing *tracing_new(struct sysroot *root, bool command_lines);
 void tracing_free(struct tracing *tracing);
 
-const struct accountant *tracing_accountant(const struct tracing *tracing);
+struct accountant *tracing_accountant(const struct tracing *tracing);
 
 void tracing_feed(struct tracing *tracing, const struct event *event);
 void tracing_mark_workload(struct tracing *tracing, int pid);

@@ -30,6 +30,7 @@ const char *source_kind_key(enum source_kind source)
 		[SOURCE_PERF] = "perf",
 		[SOURCE_COUNTERS] = "counters",
 		[SOURCE_TRACE] = "trace",
+		[SOURCE_BPF] = "bpf",
 	};
 
 	return keys[source];

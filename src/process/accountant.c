@@ -48,28 +48,20 @@ static void charge_count(struct ledger *ledger, const struct event *event)
 			 event->counter.amount);
 }
 
-void accountant_feed(struct accountant *accountant, const struct event *event)
+struct ledger *accountant_ledger(const struct accountant *accountant)
+{
+	return accountant->ledger;
+}
+
+void accountant_tidy(struct accountant *accountant, uint64_t now)
 {
 	struct ledger *ledger = accountant->ledger;
 
-	if (event->kind == EVENT_COUNTER) {
-		charge_count(ledger, event);
-		return;
-	}
-	if (hits_feed(ledger, event))
-		return;
-	if (event->kind == EVENT_STACK) {
-		stack_tally_charge(ledger, event);
-		return;
-	}
-	identity_follow(ledger, event);
-	blame_event(ledger, event);
-	hits_follow(ledger, event);
 	/* A sweep visits every account, so a large ledger is swept less often. */
 	if (ledger->deaths_since_sweep >= DEATHS_PER_SWEEP &&
 	    ledger->deaths_since_sweep >= accountant_size(accountant) / 4) {
 		sweep_fold(ledger, UINT64_MAX);
-		sweep_drop(ledger, event->time);
+		sweep_drop(ledger, now);
 	}
 }
 
@@ -92,6 +84,26 @@ void accountant_glance(const struct accountant *accountant, int cpu, struct mome
 		moment->handler = ledger->accounts[handler]->handler.name;
 		moment->handler_kind = ledger->accounts[handler]->kind;
 	}
+}
+
+void accountant_feed(struct accountant *accountant, const struct event *event)
+{
+	struct ledger *ledger = accountant->ledger;
+
+	if (event->kind == EVENT_COUNTER) {
+		charge_count(ledger, event);
+		return;
+	}
+	if (hits_feed(ledger, event))
+		return;
+	if (event->kind == EVENT_STACK) {
+		stack_tally_charge(ledger, event);
+		return;
+	}
+	identity_follow(ledger, event);
+	blame_event(ledger, event);
+	hits_follow(ledger, event);
+	accountant_tidy(accountant, event->time);
 }
 
 static void close_cpus(struct ledger *ledger, uint64_t now)

@@ -25,6 +25,10 @@ void accountant_feed(struct accountant *accountant, const struct event *event);
 /* Fills in the moment's task and handler: what that CPU does, as of its last event. */
 void accountant_glance(const struct accountant *accountant, int cpu, struct moment *moment);
 
+/* For a source that brings sums instead of events: it enters them itself, and then tidies. */
+struct ledger *accountant_ledger(const struct accountant *accountant);
+void accountant_tidy(struct accountant *accountant, uint64_t now);
+
 /* Starts the first window. Events fed before it only tell who is doing what. */
 void accountant_begin(struct accountant *accountant, uint64_t now);
 

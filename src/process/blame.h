@@ -27,7 +27,7 @@ static inline struct chain set_off(struct ledger *ledger, struct blame_cpu *cpu,
 {
 	struct frame *frame = top_frame(cpu);
 
-	if (!frame || !frame->carrier) {
+	if (!cpu->depth || !frame->carrier) {
 		ledger_charge_wake(ledger, current_actor(ledger, cpu, event), target);
 		return current_chain(ledger, cpu, event);
 	}
@@ -218,7 +218,8 @@ static inline void blame_event(struct ledger *ledger, const struct event *event)
 
 	if (event->kind == EVENT_GAP) {
 		settle_wakeup(ledger, cpu);
-		*cpu = (struct blame_cpu){ .charged_until = cpu->charged_until };
+		*cpu = (struct blame_cpu){ .number = cpu->number,
+					   .charged_until = cpu->charged_until };
 		return;
 	}
 	blame_catch_up(ledger, cpu, event);

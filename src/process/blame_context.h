@@ -5,9 +5,10 @@
 
 #include "process/blame_state.h"
 
+/* It means something only while the depth is above 0. */
 static inline struct frame *top_frame(struct blame_cpu *cpu)
 {
-	return cpu->depth ? &cpu->frames[cpu->depth - 1] : 0;
+	return &cpu->frames[blame_index(cpu->depth - 1, BLAME_MAX_FRAMES)];
 }
 
 static inline bool top_frame_is(struct blame_cpu *cpu, enum frame_kind kind)
@@ -17,14 +18,14 @@ static inline bool top_frame_is(struct blame_cpu *cpu, enum frame_kind kind)
 
 static inline void push_frame(struct blame_cpu *cpu, struct frame frame)
 {
-	if (cpu->depth == BLAME_MAX_FRAMES)
-		cpu->depth--;
-	cpu->frames[cpu->depth++] = frame;
+	if (cpu->depth < BLAME_MAX_FRAMES)
+		cpu->depth++;
+	*top_frame(cpu) = frame;
 }
 
 static inline void leave_hardirq(struct blame_cpu *cpu)
 {
-	while (cpu->depth && top_frame(cpu)->in_hardirq)
+	for (int i = 0; i < BLAME_MAX_FRAMES && cpu->depth && top_frame(cpu)->in_hardirq; i++)
 		cpu->depth--;
 }
 

@@ -13,8 +13,16 @@
 #define BLAME_OWN_INITIATIVE_NS 5000000ULL
 /* So does one this far down a chain. A prime, so that tasks in a loop take turns at the head. */
 #define BLAME_MAX_HOPS 17
-#define BLAME_MAX_FRAMES 6
+/* Powers of two: a masked index is one that the kernel's verifier can bound. */
+#define BLAME_MAX_FRAMES 8
 #define BLAME_SOFTIRQS 16
+
+/* The empty statement keeps the compiler from dropping a mask that only it knows to be idle. */
+static inline uint64_t blame_index(uint64_t index, uint64_t size)
+{
+	__asm__("" : "+r"(index));
+	return index & (size - 1);
+}
 
 /* The host's name for a consumer. */
 typedef uint32_t account_id;
@@ -108,28 +116,33 @@ enum timer_role {
 	TIMER_TICK,
 };
 
+/* A host whose hooks are inline defines this first. */
+#ifndef BLAME_HOOK
+#define BLAME_HOOK extern
+#endif
+
 struct ledger;
 
 /* State that the host keeps for the rules. None of these fails, and earlier answers stay valid. */
-struct blame_cpu *ledger_cpu(struct ledger *ledger, int cpu);
-struct blame_task *ledger_task_state(struct ledger *ledger, account_id task);
-account_id ledger_task(struct ledger *ledger, int tid);
+BLAME_HOOK struct blame_cpu *ledger_cpu(struct ledger *ledger, int cpu);
+BLAME_HOOK struct blame_task *ledger_task_state(struct ledger *ledger, account_id task);
+BLAME_HOOK account_id ledger_task(struct ledger *ledger, int tid);
 /* The interrupt, vector, softirq, timer or work function that the event enters or queues. */
-account_id ledger_handler(struct ledger *ledger, const struct event *event);
-account_id ledger_vector(struct ledger *ledger, enum vector vector);
-enum timer_role ledger_timer_role(const struct ledger *ledger, account_id timer);
+BLAME_HOOK account_id ledger_handler(struct ledger *ledger, const struct event *event);
+BLAME_HOOK account_id ledger_vector(struct ledger *ledger, enum vector vector);
+BLAME_HOOK enum timer_role ledger_timer_role(const struct ledger *ledger, account_id timer);
 
 /* The host may forget these. */
-void ledger_note_timer(struct ledger *ledger, const struct event *start);
-bool ledger_timer_is_deferrable(const struct ledger *ledger, const struct event *entry);
-void ledger_note_work(struct ledger *ledger, uint64_t work, struct chain chain);
-struct chain ledger_take_work(struct ledger *ledger, uint64_t work);
+BLAME_HOOK void ledger_note_timer(struct ledger *ledger, const struct event *start);
+BLAME_HOOK bool ledger_timer_is_deferrable(const struct ledger *ledger, const struct event *entry);
+BLAME_HOOK void ledger_note_work(struct ledger *ledger, uint64_t work, struct chain chain);
+BLAME_HOOK struct chain ledger_take_work(struct ledger *ledger, uint64_t work);
 
-void ledger_charge_wakeup(struct ledger *ledger, uint64_t time, account_id woke_for,
-			  account_id cause);
-void ledger_charge_activation(struct ledger *ledger, uint64_t time, account_id id);
-void ledger_charge_wake(struct ledger *ledger, account_id from, account_id to);
-void ledger_charge_time(struct ledger *ledger, account_id id, int cpu, uint64_t ns);
-void ledger_charge_dirty_inode(struct ledger *ledger, account_id id);
+BLAME_HOOK void ledger_charge_wakeup(struct ledger *ledger, uint64_t time, account_id woke_for,
+				     account_id cause);
+BLAME_HOOK void ledger_charge_activation(struct ledger *ledger, uint64_t time, account_id id);
+BLAME_HOOK void ledger_charge_wake(struct ledger *ledger, account_id from, account_id to);
+BLAME_HOOK void ledger_charge_time(struct ledger *ledger, account_id id, int cpu, uint64_t ns);
+BLAME_HOOK void ledger_charge_dirty_inode(struct ledger *ledger, account_id id);
 
 #endif

@@ -23,10 +23,7 @@ static const struct {
 	[VECTOR_OTHER_IPI] = { CONSUMER_IPI, "other" },
 };
 
-static const struct {
-	const char *function;
-	enum timer_role role;
-} timer_roles[] = {
+static const struct timer_function timer_roles[] = {
 	{ "tick_sched_timer", TIMER_TICK },
 	{ "tick_nohz_highres_handler", TIMER_TICK },
 	{ "tick_nohz_handler", TIMER_TICK },
@@ -68,6 +65,26 @@ static struct account *add_handler(struct ledger *ledger, enum consumer_kind kin
 	return account;
 }
 
+const struct timer_function *timer_function_at(size_t index)
+{
+	return index < COUNT_OF(timer_roles) ? &timer_roles[index] : NULL;
+}
+
+account_id ledger_named_function(struct ledger *ledger, enum consumer_kind kind, uint64_t address,
+				 const char *name)
+{
+	struct account *account = find_handler(ledger, kind, address);
+
+	if (account)
+		return account->id;
+	account = add_handler(ledger, kind, address, xstrdup(name));
+	for (size_t i = 0; i < COUNT_OF(timer_roles); i++) {
+		if (strcmp(name, timer_roles[i].name) == 0)
+			account->handler.role = timer_roles[i].role;
+	}
+	return account->id;
+}
+
 static account_id function_account(struct ledger *ledger, enum consumer_kind kind, uint64_t address)
 {
 	struct account *account = find_handler(ledger, kind, address);
@@ -83,12 +100,7 @@ static account_id function_account(struct ledger *ledger, enum consumer_kind kin
 		account->handler.role = TIMER_CARRIER;
 		return account->id;
 	}
-	account = add_handler(ledger, kind, address, xstrdup(name));
-	for (size_t i = 0; i < COUNT_OF(timer_roles); i++) {
-		if (strcmp(name, timer_roles[i].function) == 0)
-			account->handler.role = timer_roles[i].role;
-	}
-	return account->id;
+	return ledger_named_function(ledger, kind, address, name);
 }
 
 /* A shared line has several handlers, and each is a consumer. */

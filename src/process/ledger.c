@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "process/hits.h"
+#include "process/usual_cpu.h"
 
 void totals_add_count(struct totals *totals, unsigned counter, uint64_t amount)
 {
@@ -196,7 +197,7 @@ void ledger_charge_wakeup(struct ledger *ledger, uint64_t time, account_id woke_
 	ledger->accounts[woke_for]->totals.wakeups++;
 	ledger->accounts[cause]->totals.caused_wakeups++;
 	ledger_add_link(ledger, (struct link_ends){ cause, woke_for }, 0, 1);
-	timeline_count(&ledger->timeline, time);
+	timeline_count(&ledger->timeline, time, 1);
 }
 
 void ledger_charge_activation(struct ledger *ledger, uint64_t time, account_id id)
@@ -212,14 +213,7 @@ void ledger_charge_wake(struct ledger *ledger, account_id from, account_id to)
 
 void totals_vote_for_cpu(struct totals *totals, int cpu, uint64_t ns)
 {
-	if (cpu == totals->usual_cpu) {
-		totals->lead_ns += ns;
-	} else if (ns <= totals->lead_ns) {
-		totals->lead_ns -= ns;
-	} else {
-		totals->usual_cpu = cpu;
-		totals->lead_ns = ns - totals->lead_ns;
-	}
+	vote_for_cpu(&totals->usual_cpu, &totals->lead_ns, cpu, ns);
 }
 
 void ledger_charge_time(struct ledger *ledger, account_id id, int cpu, uint64_t ns)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The accountant's books. Only process/ includes this. The ledger owns all that it points to. */
+/* The accountant's books, for process/ and bpf/ alone. The ledger owns all that it points to. */
 #ifndef WAKETOP_PROCESS_LEDGER_H
 #define WAKETOP_PROCESS_LEDGER_H
 
@@ -119,6 +119,18 @@ void ledger_free(struct ledger *ledger);
 struct account *ledger_open_account(struct ledger *ledger, enum consumer_kind kind);
 /* It must be in no table, and nothing may refer to it any more. */
 void ledger_close_account(struct ledger *ledger, struct account *account);
+
+/* The account of a timer's or a work item's function whose name is known already. */
+account_id ledger_named_function(struct ledger *ledger, enum consumer_kind kind, uint64_t address,
+				 const char *name);
+
+struct timer_function {
+	const char *name;
+	enum timer_role role;
+};
+
+/* The timer functions that are not ordinary; NULL past the last. */
+const struct timer_function *timer_function_at(size_t index);
 
 /* Adds to the link between two accounts. */
 void ledger_add_link(struct ledger *ledger, struct link_ends ends, uint64_t wakes,

@@ -25,9 +25,9 @@ static size_t slice_at(struct timeline *timeline, uint64_t time)
 	return offset / timeline->slice_ns;
 }
 
-void timeline_count(struct timeline *timeline, uint64_t time)
+void timeline_count(struct timeline *timeline, uint64_t time, uint64_t wakeups)
 {
-	timeline->wakeups[slice_at(timeline, time)]++;
+	timeline->wakeups[slice_at(timeline, time)] += wakeups;
 }
 
 struct wakeup_timeline timeline_finish(struct timeline *timeline, uint64_t time,

@@ -14,7 +14,7 @@ struct timeline {
 };
 
 void timeline_start(struct timeline *timeline, uint64_t time);
-void timeline_count(struct timeline *timeline, uint64_t time);
+void timeline_count(struct timeline *timeline, uint64_t time, uint64_t wakeups);
 struct wakeup_timeline timeline_finish(struct timeline *timeline, uint64_t time,
 				       struct arena *arena);
 

@@ -15,7 +15,10 @@ WAKETOP = str(BUILD / "waketop")
 # Recordings of real machines. They belong to other people and are not part of the project.
 DATA = Path(os.environ.get("WAKETOP_DATA", SOURCE.parent / "shared/data"))
 GUEST_KERNEL = os.environ.get("WAKETOP_GUEST")
+HAS_BPF = (BUILD / "src/bpf/programs.elf").exists()
+SOURCES = ["perf", "bpf"] if HAS_BPF else ["perf"]
 
+needs_bpf = unittest.skipUnless(HAS_BPF, "waketop was built without --source=bpf")
 needs_data = unittest.skipUnless(DATA.is_dir(), f"no real machines' data in {DATA}")
 needs_root = unittest.skipUnless(os.geteuid() == 0, "tracing needs root")
 

@@ -1,0 +1,206 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "bpf/cpus.h"
+
+#define MAX_TRIES 100
+
+static struct cpu *known_cpu(const struct cpu_books *books, size_t id)
+{
+	return id < books->count && id < CPUSET_SIZE ? books->topology->cpus[id] : NULL;
+}
+
+static struct domain *domain_of(const struct cpu *cpu, int level)
+{
+	return level == DOMAIN_CORE ? cpu->core.domain : cpu->package.domain;
+}
+
+/* A domain's first CPU keeps it for good, even while that is offline. */
+static uint32_t find_keeper(const struct cpu_books *books, const struct cpu *cpu, int level)
+{
+	for (size_t id = 0; id < books->count; id++) {
+		const struct cpu *other = known_cpu(books, id);
+
+		if (other && books->booked[id].briefing.keepers[level] == id + 1 &&
+		    domain_of(other, level) == domain_of(cpu, level))
+			return (uint32_t)id + 1;
+	}
+	return (uint32_t)cpu->id + 1;
+}
+
+static void brief_cpu(const struct cpu_books *books, const struct cpu *cpu)
+{
+	struct briefing *briefing = &books->booked[cpu->id].briefing;
+	uint32_t polling_states = 0;
+
+	for (uint32_t index = 0; index < BOOKS_IDLE_STATES; index++) {
+		const struct idle_state *state = idle_states_find(&cpu->states, index);
+
+		polling_states |= (uint32_t)idle_states_polls(&cpu->states, index, false) << index;
+		briefing->target_ns[index] = state ? state->target_ns : -1;
+		briefing->deeper_target_ns[index] = state ? state->deeper_target_ns : -1;
+	}
+	briefing->polling_states = polling_states;
+	for (int level = 0; level < DOMAIN_LEVELS; level++) {
+		if (!briefing->keepers[level])
+			briefing->keepers[level] = find_keeper(books, cpu, level);
+		books->booked[briefing->keepers[level] - 1].domains[level].members =
+			domain_of(cpu, level)->member_count;
+	}
+}
+
+/* A CPU goes offline awake, and says nothing of it. It runs no program now. */
+static void stop_clock(struct booked_cpu *booked)
+{
+	struct booked_idle *idle = &booked->idle;
+
+	if (idle->activity != BOOKED_AWAKE)
+		return;
+	idle->awake_clock = awake_time(idle->awake_clock, booked->blame.charged_until) << 1;
+	idle->activity = BOOKED_UNKNOWN;
+	booked->khz = 0;
+}
+
+void cpus_brief(const struct cpu_books *books)
+{
+	for (size_t id = 0; id < books->count; id++) {
+		const struct cpu *cpu = known_cpu(books, id);
+
+		if (cpu)
+			brief_cpu(books, cpu);
+		if (cpu && !cpu->online)
+			stop_clock(&books->booked[id]);
+	}
+}
+
+/* Returns what `total` has gained on `entered`, which catches up. */
+static uint64_t gain(uint64_t *entered, uint64_t total)
+{
+	const uint64_t gained = total > *entered ? total - *entered : 0;
+
+	*entered += gained;
+	return gained;
+}
+
+static void step_until(struct cpu *cpu, struct entered_cpu *entered, uint64_t awake_ns)
+{
+	const uint64_t ns = gain(&entered->stepped_ns, awake_ns);
+
+	if (ns && cpu->trace.khz)
+		frequency_steps_need(&cpu->steps, cpu->trace.khz)->ns += ns;
+}
+
+void cpus_follow_frequency(const struct cpu_books *books, const struct news *news)
+{
+	struct cpu *cpu = known_cpu(books, (size_t)news->subject);
+
+	if (!cpu)
+		return;
+	step_until(cpu, &books->entered[cpu->id], news->time);
+	cpu->trace.khz = news->value;
+	cpu->trace.khz_wanted = false;
+}
+
+void cpus_collect_wakeups(const struct cpu_books *books, unsigned bank)
+{
+	for (size_t id = 0; id < books->count; id++) {
+		struct cpu *cpu = known_cpu(books, id);
+
+		if (cpu)
+			cpu->trace.wakeups += __atomic_exchange_n(&books->booked[id].wakeups[bank],
+								  0, __ATOMIC_RELAXED);
+	}
+}
+
+static void read_idle(const struct booked_idle *shared, struct booked_idle *copy)
+{
+	for (int tries = 0; tries < MAX_TRIES; tries++) {
+		const uint32_t changes = __atomic_load_n(&shared->changes, __ATOMIC_ACQUIRE);
+
+		*copy = *shared;
+		__atomic_thread_fence(__ATOMIC_ACQUIRE);
+		if (changes % 2 == 0 &&
+		    changes == __atomic_load_n(&shared->changes, __ATOMIC_RELAXED))
+			return;
+	}
+}
+
+static void enter_tally(struct idle_tally *tally, struct idle_tally *entered,
+			const struct idle_tally *total)
+{
+	tally->entries += gain(&entered->entries, total->entries);
+	tally->ns += gain(&entered->ns, total->ns);
+	tally->sleeps += gain(&entered->sleeps, total->sleeps);
+	tally->sleep_ns += gain(&entered->sleep_ns, total->sleep_ns);
+	tally->too_short += gain(&entered->too_short, total->too_short);
+	tally->too_long += gain(&entered->too_long, total->too_long);
+	for (size_t i = 0; i < SLEEP_BUCKETS; i++)
+		tally->histogram[i] += gain(&entered->histogram[i], total->histogram[i]);
+}
+
+/* The CPU is read a little after `now`, and may have moved on. Returns how far it was read. */
+static uint64_t enter_activity(struct cpu *cpu, struct entered_cpu *entered,
+			       const struct booked_idle *shared, uint64_t now, uint64_t *known_ns)
+{
+	struct booked_idle idle;
+
+	read_idle(shared, &idle);
+
+	const uint64_t until = idle.since > now ? idle.since : now;
+	if (idle.activity >= BOOKED_POLLING && idle.state < BOOKS_IDLE_STATES)
+		idle.tallies[idle.state].ns += until - idle.since;
+	for (uint32_t index = 0; index < BOOKS_IDLE_STATES; index++) {
+		const uint64_t before = entered->tallies[index].ns;
+		struct idle_state *state = idle.tallies[index].entries
+						   ? idle_states_need(&cpu->states, index, false)
+						   : NULL;
+
+		if (state)
+			enter_tally(&state->tally, &entered->tallies[index], &idle.tallies[index]);
+		*known_ns += entered->tallies[index].ns - before;
+	}
+
+	const uint64_t awake_ns = gain(&entered->awake_ns, awake_time(idle.awake_clock, until));
+	cpu->trace.awake_ns += awake_ns;
+	*known_ns += awake_ns;
+	step_until(cpu, entered, entered->awake_ns);
+	return until;
+}
+
+static void enter_domain(struct domain *domain, uint64_t *entered_ns,
+			 const volatile struct booked_domain *booked, uint64_t now)
+{
+	/* In this order, a sleep that ends meanwhile is put off, and never counted twice. */
+	uint64_t total = booked->together_ns;
+
+	if (booked->members && booked->asleep == booked->members) {
+		const uint64_t last_entry = booked->last_entry;
+
+		total += now > last_entry ? now - last_entry : 0;
+	}
+	domain->together_ns += gain(entered_ns, total);
+}
+
+void cpus_collect_time(const struct cpu_books *books, uint64_t now)
+{
+	for (size_t id = 0; id < books->count; id++) {
+		struct cpu *cpu = known_cpu(books, id);
+		struct entered_cpu *entered = &books->entered[id];
+		const struct booked_cpu *booked = &books->booked[id];
+		uint64_t known_ns = 0;
+
+		if (!cpu)
+			continue;
+		const uint64_t span_ns =
+			gain(&entered->until,
+			     enter_activity(cpu, entered, &booked->idle, now, &known_ns));
+
+		cpu->trace.unknown_ns += span_ns > known_ns ? span_ns - known_ns : 0;
+		cpu->trace.counted_until += span_ns;
+		if (cpu->trace.counted_until < now)
+			cpu->trace.counted_until = now;
+		for (int level = 0; level < DOMAIN_LEVELS; level++) {
+			if (booked->briefing.keepers[level] == id + 1)
+				enter_domain(domain_of(cpu, level), &entered->together_ns[level],
+					     &booked->domains[level], now);
+		}
+	}
+}

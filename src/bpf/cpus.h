@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Moves what the kernel has summed for each CPU into the CPU model. */
+#ifndef WAKETOP_BPF_CPUS_H
+#define WAKETOP_BPF_CPUS_H
+
+#include "bpf/books.h"
+#include "cpu/topology.h"
+
+/* The kernel's totals only grow. These are the parts of them that have been entered. */
+struct entered_cpu {
+	uint64_t until;
+	uint64_t awake_ns;
+	uint64_t stepped_ns; /* the part of the time awake that has been given to a frequency */
+	uint64_t together_ns[DOMAIN_LEVELS];
+	struct idle_tally tallies[BOOKS_IDLE_STATES];
+};
+
+/* It borrows all three. */
+struct cpu_books {
+	const struct topology *topology;
+	struct booked_cpu *booked;
+	struct entered_cpu *entered;
+	size_t count;
+};
+
+/* Tells the kernel of the CPUs' states, cores and packages, and of those that have gone. */
+void cpus_brief(const struct cpu_books *books);
+
+void cpus_follow_frequency(const struct cpu_books *books, const struct news *news);
+
+/* Enters the wakeups of a bank that is closed. */
+void cpus_collect_wakeups(const struct cpu_books *books, unsigned bank);
+
+/* Enters each CPU's time up to `now`. */
+void cpus_collect_time(const struct cpu_books *books, uint64_t now);
+
+#endif

@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Finding the account of a task or a handler, and opening it on first sight. */
+#ifndef WAKETOP_BPF_KERNEL_ACCOUNTS_H
+#define WAKETOP_BPF_KERNEL_ACCOUNTS_H
+
+#include "bpf/kernel/maps.h"
+#include "bpf/kernel/types.h"
+
+static inline uint64_t scramble(uint64_t key)
+{
+	return key * 0x9e3779b97f4a7c15ULL >> 40;
+}
+
+/* A search runs under bpf_loop(), so that the verifier need not follow every turn. */
+struct search {
+	uint64_t key;
+	uint64_t home;
+	uint64_t found;
+	uint64_t bank;
+};
+
+/* Any place may have been freed since, so all are looked at before one is taken. */
+static long try_account(uint32_t turn, struct search *search)
+{
+	const uint64_t id = place_at(search->home, turn % BOOKS_WAYS, BOOKS_ACCOUNTS);
+	uint64_t key = books.keys[id];
+
+	if (!key && turn >= BOOKS_WAYS) {
+		key = __sync_val_compare_and_swap(&books.keys[id], 0, search->key) ?: search->key;
+		count_towards_reading(&books.banks[open_bank()].new_accounts, BOOKS_MANY_ACCOUNTS);
+	}
+	if (key != search->key)
+		return 0;
+	search->found = id;
+	return 1;
+}
+
+CHECKED_ONCE account_id find_account(uint64_t key, uint64_t home)
+{
+	struct search search = { key, home, ACCOUNT_OVERFLOW };
+
+	bpf_loop(2 * BOOKS_WAYS, try_account, &search, 0);
+	if (search.found == ACCOUNT_OVERFLOW)
+		ATOMIC_ADD(books.banks[open_bank()].without_account, 1);
+	return search.found;
+}
+
+static inline account_id account_for(uint64_t key, uint64_t home)
+{
+	const uint64_t id = home % BOOKS_ACCOUNTS;
+
+	return books.keys[id] == key ? id : find_account(key, home);
+}
+
+static __always_inline account_id meet_task(const struct task_struct *task, int tid, bool newborn)
+{
+	const account_id id = account_for(tid, tid);
+	struct booked_account *account = account_at(id);
+
+	/* An earlier task of that id may have left its account. */
+	if (newborn) {
+		account->blame = (struct blame_task){ 0 };
+		account->rhythm = (struct rhythm){ 0 };
+	}
+	if (newborn || !account->kind) {
+		account->pid = task->tgid;
+		bpf_probe_read_kernel_str(account->name, TASK_NAME_SIZE, task->comm);
+		account->kind = CONSUMER_PROCESS;
+	}
+	return id;
+}
+
+/* The kernel names the function itself, so that its role is known from its first call. */
+CHECKED_ONCE int describe_function(account_id id, uint64_t function, int kind)
+{
+	static const char format[] = "%ps";
+	struct booked_account *account = account_at(id);
+	__u64 argument = function;
+
+	bpf_snprintf(account->name, BOOKS_NAME_SIZE, format, &argument, sizeof(argument));
+	account->function = function;
+	account->kind = kind;
+	return 0;
+}
+
+/* After a dot comes what the compiler did to it, and after a space the module. */
+static long cut_name(uint32_t turn, const uint64_t *id)
+{
+	char *letter = &account_at(*id)->name[blame_index(turn, BOOKS_NAME_SIZE)];
+
+	if (*letter > '.')
+		return 0;
+	*letter = '\0';
+	return 1;
+}
+
+CHECKED_ONCE int find_role(uint64_t id)
+{
+	struct booked_account *account = account_at(id);
+	char name[BOOKS_NAME_SIZE] = { 0 };
+
+	bpf_loop(BOOKS_NAME_SIZE, cut_name, &id, 0);
+	bpf_probe_read_kernel_str(name, sizeof(name), account->name);
+
+	const enum timer_role *role = bpf_map_lookup_elem(&roles, name);
+	account->role = role ? *role : TIMER_ORDINARY;
+	return 0;
+}
+
+static inline account_id meet_function(enum consumer_kind kind, uint64_t function)
+{
+	const uint64_t key = (function << 1 | 1ULL << 63) + (kind == CONSUMER_WORK);
+	const account_id id = account_for(key, scramble(key));
+
+	if (!account_at(id)->kind) {
+		describe_function(id, function, kind);
+		if (kind == CONSUMER_TIMER)
+			find_role(id);
+	}
+	return id;
+}
+
+/* A shared line has several handlers, and each is a consumer. */
+static inline account_id meet_irq(int irq, const char *name)
+{
+	const uint64_t key = ((uint64_t)irq << 32 | (uint32_t)(uintptr_t)name) + (1ULL << 62);
+	const account_id id = account_for(key, scramble(key));
+	struct booked_account *account = account_at(id);
+
+	if (!account->kind) {
+		account->irq = irq;
+		bpf_probe_read_kernel_str(account->name, BOOKS_NAME_SIZE, name);
+		account->kind = CONSUMER_IRQ;
+	}
+	return id;
+}
+
+#endif

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Adding to the totals. Any CPU may charge any account, so sums are atomic. */
+#ifndef WAKETOP_BPF_KERNEL_CHARGES_H
+#define WAKETOP_BPF_KERNEL_CHARGES_H
+
+#include "bpf/kernel/accounts.h"
+#include "process/usual_cpu.h"
+
+/* No place is freed while a bank is open, so the first free one ends the search. */
+static long try_link(uint32_t way, struct search *search)
+{
+	struct bank *bank = &books.banks[search->bank & 1];
+	const uint64_t place = place_at(search->home, way, BOOKS_LINKS);
+	uint64_t ends = bank->links[place].ends;
+
+	if (!ends)
+		ends = __sync_val_compare_and_swap(&bank->links[place].ends, 0, search->key);
+	if (ends && ends != search->key)
+		return 0;
+	if (!ends)
+		bank->used_links[count_towards_reading(&bank->link_count, BOOKS_MANY_LINKS) %
+				 BOOKS_LINKS] = place;
+	search->found = place;
+	return 1;
+}
+
+CHECKED_ONCE int search_links(uint64_t bank, uint64_t ends)
+{
+	struct search search = { ends, scramble(ends), BOOKS_LINKS, bank };
+
+	bpf_loop(BOOKS_WAYS, try_link, &search, 0);
+	if (search.found == BOOKS_LINKS)
+		ATOMIC_ADD(books.banks[bank & 1].without_link, 1);
+	return (int)search.found;
+}
+
+/* NULL if it finds no place. */
+static __always_inline struct booked_link *find_link(uint64_t bank, uint64_t ends)
+{
+	struct booked_link *links = books.banks[bank].links;
+	uint64_t place = scramble(ends) % BOOKS_LINKS;
+
+	if (links[place].ends == ends)
+		return &links[place];
+	place = (uint32_t)search_links(bank, ends);
+	return place < BOOKS_LINKS ? &links[blame_index(place, BOOKS_LINKS)] : NULL;
+}
+
+CHECKED_ONCE int charge_wake(account_id from, account_id to)
+{
+	struct booked_link *link = find_link(open_bank(), link_ends(from, to));
+
+	if (link)
+		ATOMIC_ADD(link->wakes, 1);
+	return 0;
+}
+
+/* The level is the number of bits in `slice` past the first seven, found without a branch. */
+static inline uint64_t slice_at(uint64_t time, uint64_t start)
+{
+	const uint64_t slice = time > start ? (time - start) / BOOKS_FIRST_SLICE_NS : 0;
+	uint64_t level = 0;
+
+#pragma unroll
+	for (uint64_t step = 16; step; step /= 2)
+		level += step * (-(slice / BOOKS_LEVEL_SLICES >> (level + step)) >> 63);
+	return blame_index(level * BOOKS_LEVEL_SLICES + (slice >> level), BOOKS_SLICES);
+}
+
+/* All that a wakeup adds goes to one bank, so that the columns of a window add up exactly. */
+CHECKED_ONCE int charge_wakeup(uint64_t time, account_id woke_for, account_id cause)
+{
+	struct booked_cpu *cpu = cpu_at(bpf_get_smp_processor_id());
+
+	if (!cpu)
+		return 0;
+	ATOMIC_ADD(cpu->charging, 1);
+
+	const uint64_t number = open_bank();
+	struct bank *bank = &books.banks[number];
+	struct booked_link *link = find_link(number, link_ends(cause, woke_for));
+
+	if (link) {
+		ATOMIC_ADD(link->wakeups, 1);
+	} else {
+		ATOMIC_ADD(account_at(woke_for)->unlinked[number].wakeups, 1);
+		ATOMIC_ADD(account_at(cause)->unlinked[number].caused_wakeups, 1);
+	}
+	ATOMIC_ADD(bank->slices[slice_at(time, bank->window_start)], 1);
+	cpu->wakeups[number]++;
+	ATOMIC_ADD(cpu->charging, -1);
+	return 0;
+}
+
+CHECKED_ONCE int charge_activation(uint64_t time, account_id id)
+{
+	struct booked_account *account = account_at(id);
+
+	ATOMIC_ADD(account->totals[open_bank()].activations, 1);
+	if (account->window != books.window) {
+		account->window = books.window;
+		rhythm_age(&account->rhythm);
+	}
+	rhythm_beat(&account->rhythm, time);
+	return 0;
+}
+
+CHECKED_ONCE int charge_time(account_id id, int cpu, uint64_t ns)
+{
+	struct booked_totals *totals = &account_at(id)->totals[open_bank()];
+
+	ATOMIC_ADD(totals->cpu_ns, ns);
+	vote_for_cpu(&totals->usual_cpu, &totals->lead_ns, cpu, ns);
+	return 0;
+}
+
+#endif

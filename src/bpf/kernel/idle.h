@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How long each CPU, core and package is awake, and in which states it sleeps. */
+#ifndef WAKETOP_BPF_KERNEL_IDLE_H
+#define WAKETOP_BPF_KERNEL_IDLE_H
+
+#include "bpf/kernel/maps.h"
+
+static inline struct booked_domain *domain_at(uint32_t keeper, int level)
+{
+	struct booked_cpu *cpu = keeper ? cpu_at(keeper - 1) : NULL;
+
+	return cpu ? &cpu->domains[level] : NULL;
+}
+
+static inline void join_sleepers(struct booked_cpu *cpu, int level, uint64_t now)
+{
+	const uint32_t keeper = cpu->briefing.keepers[level];
+	struct booked_domain *domain = domain_at(keeper, level);
+
+	cpu->asleep_in[level] = keeper;
+	if (domain) {
+		domain->last_entry = now;
+		ATOMIC_ADD(domain->asleep, 1);
+	}
+}
+
+static inline void leave_sleepers(struct booked_cpu *cpu, int level, uint64_t now)
+{
+	struct booked_domain *domain = domain_at(cpu->asleep_in[level], level);
+
+	if (!domain || __sync_fetch_and_add(&domain->asleep, -1) != domain->members)
+		return;
+	const uint64_t last_entry = READ_ONCE(domain->last_entry);
+	if (now > last_entry)
+		domain->together_ns += now - last_entry;
+}
+
+CHECKED_ONCE int change_activity(uint32_t number, uint64_t now, int activity, uint32_t state)
+{
+	struct booked_cpu *cpu = cpu_at(number);
+
+	if (!cpu)
+		return 0;
+	struct booked_idle *idle = &cpu->idle;
+	const int before = idle->activity;
+	const uint64_t old_state = idle->state;
+
+	/* Some kernels trace one entry both in the core and in the driver. */
+	if (activity == before && state == old_state)
+		return 0;
+	ATOMIC_ADD(idle->changes, 1);
+	if (before >= BOOKED_POLLING && old_state < BOOKS_IDLE_STATES) {
+		struct idle_tally *tally = &idle->tallies[old_state];
+		const uint64_t ns = now - idle->since;
+
+		tally->ns += ns;
+		if (activity == BOOKED_AWAKE)
+			idle_tally_count_sleep(tally, ns, cpu->briefing.target_ns[old_state],
+					       cpu->briefing.deeper_target_ns[old_state]);
+	}
+
+	const uint64_t awake_ns = awake_time(idle->awake_clock, now);
+	idle->awake_clock = activity == BOOKED_AWAKE ? (now - awake_ns) << 1 | 1 : awake_ns << 1;
+	idle->activity = activity;
+	idle->state = state;
+	idle->since = now;
+
+	const uint64_t new_state = READ_ONCE(idle->state);
+	if (activity >= BOOKED_POLLING && new_state < BOOKS_IDLE_STATES)
+		idle->tallies[new_state].entries++;
+	ATOMIC_ADD(idle->changes, 1);
+	return 0;
+}
+
+CHECKED_ONCE int change_domains(uint32_t number, uint64_t now, int asleep)
+{
+	struct booked_cpu *cpu = cpu_at(number);
+
+	if (cpu && asleep) {
+		join_sleepers(cpu, DOMAIN_CORE, now);
+		join_sleepers(cpu, DOMAIN_PACKAGE, now);
+	} else if (cpu) {
+		leave_sleepers(cpu, DOMAIN_CORE, now);
+		leave_sleepers(cpu, DOMAIN_PACKAGE, now);
+	}
+	return 0;
+}
+
+static inline void set_activity(struct booked_cpu *cpu, uint32_t number, uint64_t now,
+				enum booked_activity activity, uint32_t state)
+{
+	if ((activity == BOOKED_ASLEEP) != (cpu->idle.activity == BOOKED_ASLEEP))
+		change_domains(number, now, activity == BOOKED_ASLEEP);
+	change_activity(number, now, activity, state);
+}
+
+#endif

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The maps, and the ring that carries news. */
+#ifndef WAKETOP_BPF_KERNEL_MAPS_H
+#define WAKETOP_BPF_KERNEL_MAPS_H
+
+#include <linux/bpf.h>
+
+#include <bpf/bpf_helpers.h>
+
+#include "bpf/books.h"
+
+/* The verifier checks such a function once, however many paths lead to it. */
+#define CHECKED_ONCE __attribute__((noinline))
+#define ATOMIC_ADD(place, amount) ((void)__sync_fetch_and_add(&(place), amount))
+#define READ_ONCE(place) (*(volatile __typeof__(place) *)&(place))
+
+/* NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): a map is a global. */
+struct books books;
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__uint(max_entries, 1); /* set before loading */
+	__uint(key_size, sizeof(uint32_t));
+	__uint(value_size, sizeof(struct booked_cpu));
+} cpus SEC(".maps");
+
+/* By the name of a timer's function. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, 64);
+	__uint(key_size, BOOKS_NAME_SIZE);
+	__uint(value_size, sizeof(enum timer_role));
+} roles SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, BOOKS_NEWS_BYTES);
+} ring SEC(".maps");
+/* NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables) */
+
+static inline struct booked_cpu *cpu_at(uint32_t number)
+{
+	return bpf_map_lookup_elem(&cpus, &number);
+}
+
+static inline struct booked_account *account_at(account_id id)
+{
+	return &books.accounts[blame_index(id, BOOKS_ACCOUNTS)];
+}
+
+static inline uint64_t open_bank(void)
+{
+	return READ_ONCE(books.bank) & 1;
+}
+
+static inline void wake_reader(void)
+{
+	books.wants_reading = true;
+	bpf_ringbuf_output(&ring, &books.wants_reading, sizeof(books.wants_reading),
+			   BPF_RB_FORCE_WAKEUP);
+}
+
+/* Returns the count before. */
+static inline uint64_t count_towards_reading(uint64_t *count, uint64_t many)
+{
+	const uint64_t before = __sync_fetch_and_add(count, 1);
+
+	if (before == many)
+		wake_reader();
+	return before;
+}
+
+static inline void watch_ring(void)
+{
+	if (!books.wants_reading &&
+	    bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) > BOOKS_NEWS_BYTES / 4)
+		wake_reader();
+}
+
+static inline void send_news(struct news *news, uint64_t size)
+{
+	if (bpf_ringbuf_output(&ring, news, size, BPF_RB_NO_WAKEUP))
+		ATOMIC_ADD(books.banks[open_bank()].lost_news, 1);
+	watch_ring();
+}
+
+#endif

@@ -1,0 +1,447 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A program for each tracepoint. Each makes a struct event of a constant kind, so that the
+ * compiler keeps only that kind's rules. The scheduler's are typed (tp_btf), which runs faster
+ * but loads slower; the others are attached where their tracepoints exist.
+ */
+#pragma clang attribute push(__attribute__((always_inline)), apply_to = function)
+#define BLAME_HOOK static inline
+#include "bpf/books.h"
+#include "process/blame.h"
+#include "process/usual_cpu.h"
+#pragma clang attribute pop
+
+#include "bpf/kernel/hooks.h"
+#include "bpf/kernel/idle.h"
+
+#include <bpf/bpf_core_read.h>
+
+/* The arguments of a tracepoint are words. */
+#define ARGUMENT(type, index) ((type)arguments[index]) /* NOLINT(performance-no-int-to-ptr) */
+
+const char program_license[] SEC("license") = "GPL";
+
+/* No exit goes unseen here, so the rules need be told neither the context nor the current task. */
+static __always_inline bool begin(struct ledger *ledger, struct event *event, enum event_kind kind)
+{
+	const int number = (int)bpf_get_smp_processor_id();
+
+	*ledger = (struct ledger){ .cpu = cpu_at(number), .cpu_number = number };
+	if (!ledger->cpu)
+		return false;
+	ledger->cpu->events++;
+	*event = (struct event){
+		.time = bpf_ktime_get_ns(), .kind = kind, .cpu = number, .tid = -1
+	};
+	return true;
+}
+
+static __always_inline int plain_event(enum event_kind kind)
+{
+	struct ledger ledger;
+	struct event event;
+
+	if (begin(&ledger, &event, kind))
+		blame_event(&ledger, &event);
+	return 0;
+}
+
+/* First, so that attaching the others makes every CPU tell its state. */
+SEC("raw_tp/cpu_idle")
+int on_idle(const uint64_t *arguments)
+{
+	const uint32_t state = ARGUMENT(uint32_t, 0);
+	struct ledger ledger;
+	struct event event;
+
+	if (!begin(&ledger, &event, EVENT_IDLE_EXIT))
+		return 0;
+	event.idle.cpu = event.cpu;
+	if (state == IDLE_EXIT_STATE) {
+		set_activity(ledger.cpu, event.cpu, event.time, BOOKED_AWAKE, 0);
+		blame_event(&ledger, &event);
+		return 0;
+	}
+	event.kind = EVENT_IDLE_ENTER;
+	event.context = CONTEXT_TASK;
+	event.idle.polling = ledger.cpu->briefing.polling_states >> (state % 32) & 1;
+	blame_event(&ledger, &event);
+	set_activity(ledger.cpu, event.cpu, event.time,
+		     event.idle.polling ? BOOKED_POLLING : BOOKED_ASLEEP, state);
+	return 0;
+}
+
+SEC("raw_tp/cpu_frequency")
+int on_frequency(const uint64_t *arguments)
+{
+	struct news news = { .kind = EVENT_FREQUENCY,
+			     .subject = ARGUMENT(int, 1),
+			     .value = ARGUMENT(uint32_t, 0) };
+	struct booked_cpu *cpu = cpu_at(news.subject);
+
+	if (!cpu || cpu->khz == news.value)
+		return 0;
+	cpu->khz = news.value;
+
+	const uint64_t awake_clock = READ_ONCE(cpu->idle.awake_clock);
+	news.time = awake_time(awake_clock, bpf_ktime_get_ns());
+	send_news(&news, sizeof(news));
+	return 0;
+}
+
+SEC("tp_btf/sched_switch")
+int on_switch(const uint64_t *arguments)
+{
+	const struct task_struct *to = ARGUMENT(struct task_struct *, 2);
+	struct ledger ledger;
+	struct event event;
+
+	if (!begin(&ledger, &event, EVENT_SWITCH))
+		return 0;
+	event.change.from.tid = ARGUMENT(struct task_struct *, 1)->pid;
+	event.change.to.tid = ledger.tid = to->pid;
+	if (ledger.tid > 0)
+		ledger.subject = meet_task(to, ledger.tid, false);
+	blame_event(&ledger, &event);
+	return 0;
+}
+
+static __always_inline int wake(const struct task_struct *task, bool newborn)
+{
+	struct ledger ledger;
+	struct event event;
+
+	if (!begin(&ledger, &event, EVENT_WAKE))
+		return 0;
+	event.task.tid = ledger.tid = task->pid;
+	if (ledger.tid <= 0)
+		return 0;
+	ledger.subject = meet_task(task, ledger.tid, newborn);
+	blame_event(&ledger, &event);
+	return 0;
+}
+
+SEC("tp_btf/sched_waking")
+int on_wake(const uint64_t *arguments)
+{
+	return wake(ARGUMENT(struct task_struct *, 0), false);
+}
+
+static __always_inline struct news news_of(enum event_kind kind, int subject)
+{
+	const uint64_t ids = bpf_get_current_pid_tgid();
+
+	return (struct news){ .time = bpf_ktime_get_ns(),
+			      .kind = kind,
+			      .tid = (int)ids,
+			      .pid = (int)(ids >> 32),
+			      .subject = subject };
+}
+
+SEC("tp_btf/task_newtask")
+int on_fork(const uint64_t *arguments)
+{
+	const struct task_struct *child = ARGUMENT(struct task_struct *, 0);
+	struct news news = news_of(EVENT_FORK, child->pid);
+
+	if (news.subject <= 0)
+		return 0;
+	news.value = (ARGUMENT(uint64_t, 1) & CLONE_THREAD) != 0;
+	bpf_probe_read_kernel_str(news.name, sizeof(news.name), child->comm);
+	send_news(&news, sizeof(news));
+	/* Its parent wakes it next, which saves a program. */
+	return wake(child, true);
+}
+
+SEC("raw_tp/sched_process_exec")
+int on_exec(const uint64_t *arguments)
+{
+	struct news news = news_of(EVENT_EXEC, ARGUMENT(int, 1));
+
+	send_news(&news, sizeof(news));
+	return 0;
+}
+
+SEC("raw_tp/sched_process_exit")
+int on_exit(void)
+{
+	struct news news = news_of(EVENT_EXIT, 0);
+
+	news.subject = news.tid;
+	bpf_get_current_comm(news.name, sizeof(news.name));
+	send_news(&news, sizeof(news));
+	return 0;
+}
+
+SEC("raw_tp/task_rename")
+int on_rename(const uint64_t *arguments)
+{
+	const struct task_struct *task = ARGUMENT(struct task_struct *, 0);
+	struct news news = news_of(EVENT_RENAME, BPF_CORE_READ(task, pid));
+
+	bpf_probe_read_kernel_str(news.name, sizeof(news.name), ARGUMENT(const char *, 1));
+	send_news(&news, sizeof(news));
+	return 0;
+}
+
+SEC("raw_tp/cgroup_attach_task")
+int on_cgroup(const uint64_t *arguments)
+{
+	const struct cgroup *cgroup = ARGUMENT(struct cgroup *, 0);
+	const struct task_struct *task = ARGUMENT(struct task_struct *, 2);
+	struct news news = news_of(EVENT_CGROUP, BPF_CORE_READ(task, pid));
+
+	/* Hierarchy 0 is the unified one. */
+	if (BPF_CORE_READ(cgroup, root, hierarchy_id) != 0) {
+		send_news(&news, sizeof(news));
+		return 0;
+	}
+
+	struct news_with_path *move = bpf_ringbuf_reserve(&ring, sizeof(*move), 0);
+	if (!move) {
+		ATOMIC_ADD(books.banks[open_bank()].lost_news, 1);
+		return 0;
+	}
+	move->news = news;
+	/* A path that may have been cut is left to /proc. */
+	const long length = bpf_probe_read_kernel_str(move->path, sizeof(move->path),
+						      ARGUMENT(const char *, 1));
+	move->news.value = length > 0 && length < BOOKS_PATH_SIZE;
+	bpf_ringbuf_submit(move, BPF_RB_NO_WAKEUP);
+	watch_ring();
+	return 0;
+}
+
+SEC("raw_tp/writeback_dirty_inode")
+int on_dirty_inode(const uint64_t *arguments)
+{
+	const struct inode *inode = ARGUMENT(struct inode *, 0);
+	const struct super_block *filesystem = BPF_CORE_READ(inode, i_sb);
+
+	/* Pipes, sockets and tmpfs have inodes too, but no disk behind them. */
+	if (!BPF_CORE_READ(filesystem, s_bdi, dev) &&
+	    BPF_CORE_READ(filesystem, s_magic) != BDEVFS_MAGIC)
+		return 0;
+	return plain_event(EVENT_DIRTY_INODE);
+}
+
+SEC("raw_tp/irq_handler_entry")
+int on_irq(const uint64_t *arguments)
+{
+	const struct irqaction *action = ARGUMENT(struct irqaction *, 1);
+	struct ledger ledger;
+	struct event event;
+
+	if (!begin(&ledger, &event, EVENT_IRQ_ENTRY))
+		return 0;
+	ledger.subject = meet_irq(ARGUMENT(int, 0), BPF_CORE_READ(action, name));
+	blame_event(&ledger, &event);
+	return 0;
+}
+
+static __always_inline int softirq(enum event_kind kind, unsigned number)
+{
+	struct ledger ledger;
+	struct event event;
+
+	if (!begin(&ledger, &event, kind))
+		return 0;
+	event.softirq = number;
+	ledger.subject = ACCOUNT_FIRST_SOFTIRQ + number % BLAME_SOFTIRQS;
+	blame_event(&ledger, &event);
+	return 0;
+}
+
+SEC("raw_tp/softirq_raise")
+int on_softirq_raise(const uint64_t *arguments)
+{
+	return softirq(EVENT_SOFTIRQ_RAISE, ARGUMENT(unsigned, 0));
+}
+
+SEC("raw_tp/softirq_entry")
+int on_softirq(const uint64_t *arguments)
+{
+	return softirq(EVENT_SOFTIRQ_ENTRY, ARGUMENT(unsigned, 0));
+}
+
+SEC("raw_tp/softirq_exit")
+int on_softirq_exit(void)
+{
+	return plain_event(EVENT_SOFTIRQ_EXIT);
+}
+
+/* x86 gives the vector's number; Arm gives a string, and so has only the other IPI. */
+CHECKED_ONCE int name_vector(uint64_t number)
+{
+	switch (number) {
+	case X86_LOCAL_TIMER:
+		return VECTOR_LOCAL_TIMER;
+	case X86_RESCHEDULE:
+		return VECTOR_RESCHEDULE;
+	case X86_CALL_FUNCTION:
+	case X86_CALL_FUNCTION_SINGLE:
+		return VECTOR_CALL_FUNCTION;
+	case X86_IRQ_WORK:
+		return VECTOR_IRQ_WORK;
+	case X86_THERMAL:
+		return VECTOR_THERMAL;
+	case X86_PLATFORM:
+		return VECTOR_PLATFORM;
+	default:
+		return VECTOR_OTHER_IPI;
+	}
+}
+
+SEC("raw_tp/local_timer_entry,reschedule_entry,call_function_entry,call_function_single_entry,"
+    "irq_work_entry,thermal_apic_entry,x86_platform_ipi_entry,ipi_entry")
+int on_vector(const uint64_t *arguments)
+{
+	struct ledger ledger;
+	struct event event;
+
+	if (!begin(&ledger, &event, EVENT_VECTOR_ENTRY))
+		return 0;
+	event.vector = name_vector(arguments[0]);
+	ledger.subject = ledger_vector(&ledger, event.vector);
+	blame_event(&ledger, &event);
+	return 0;
+}
+
+SEC("raw_tp/local_timer_exit,reschedule_exit,call_function_exit,call_function_single_exit,"
+    "irq_work_exit,thermal_apic_exit,x86_platform_ipi_exit,ipi_exit,irq_handler_exit")
+int on_hardirq_exit(void)
+{
+	return plain_event(EVENT_IRQ_EXIT);
+}
+
+CHECKED_ONCE int send_ipi(int target)
+{
+	struct ledger ledger;
+	struct event event;
+
+	if (!begin(&ledger, &event, EVENT_IPI_SEND))
+		return 0;
+	event.ipi.first_cpu = target;
+	event.ipi.cpus = 1;
+	blame_event(&ledger, &event);
+	return 0;
+}
+
+SEC("raw_tp/ipi_send_cpu,sched_wake_idle_without_ipi")
+int on_ipi(const uint64_t *arguments)
+{
+	return send_ipi(ARGUMENT(int, 0));
+}
+
+struct mask_walk {
+	const uint64_t *mask;
+	uint64_t word;
+};
+
+static long send_ipi_if_listed(uint32_t cpu, struct mask_walk *walk)
+{
+	if (cpu % 64 == 0)
+		bpf_probe_read_kernel(&walk->word, sizeof(walk->word), walk->mask + cpu / 64);
+	if (walk->word >> (cpu % 64) & 1)
+		send_ipi((int)cpu);
+	return 0;
+}
+
+/* After a bar comes the older tracepoint, which is used only if the newer one is missing. */
+SEC("raw_tp/ipi_send_cpumask|ipi_raise")
+int on_ipi_mask(const uint64_t *arguments)
+{
+	struct mask_walk walk = { ARGUMENT(const uint64_t *, 0), 0 };
+
+	bpf_loop(books.cpu_count, send_ipi_if_listed, &walk, 0);
+	return 0;
+}
+
+static __always_inline int call(enum event_kind kind, const void *object, const void *function,
+				bool deferrable)
+{
+	struct ledger ledger;
+	struct event event;
+
+	if (!begin(&ledger, &event, kind))
+		return 0;
+	event.call.object = (uintptr_t)object;
+	event.call.deferrable = deferrable;
+	ledger.subject = meet_function(kind == EVENT_TIMER_ENTRY ? CONSUMER_TIMER : CONSUMER_WORK,
+				       (uintptr_t)function);
+	blame_event(&ledger, &event);
+	return 0;
+}
+
+SEC("raw_tp/timer_expire_entry")
+int on_timer(const uint64_t *arguments)
+{
+	const struct timer_list *timer = ARGUMENT(struct timer_list *, 0);
+
+	return call(EVENT_TIMER_ENTRY, NULL, BPF_CORE_READ(timer, function),
+		    BPF_CORE_READ(timer, flags) & TIMER_DEFERRABLE);
+}
+
+SEC("raw_tp/hrtimer_expire_entry")
+int on_hrtimer(const uint64_t *arguments)
+{
+	const struct hrtimer *timer = ARGUMENT(struct hrtimer *, 0);
+
+	return call(EVENT_TIMER_ENTRY, NULL, BPF_CORE_READ(timer, function), false);
+}
+
+/* These two cannot share a program: one that interrupts itself is skipped. */
+SEC("raw_tp/timer_expire_exit")
+int on_timer_exit(void)
+{
+	return plain_event(EVENT_TIMER_EXIT);
+}
+
+SEC("raw_tp/hrtimer_expire_exit")
+int on_hrtimer_exit(void)
+{
+	return plain_event(EVENT_TIMER_EXIT);
+}
+
+SEC("raw_tp/workqueue_queue_work")
+int on_work_queue(const uint64_t *arguments)
+{
+	const struct work_struct *work = ARGUMENT(struct work_struct *, 2);
+
+	return call(EVENT_WORK_QUEUE, work, BPF_CORE_READ(work, func), false);
+}
+
+SEC("raw_tp/workqueue_execute_start")
+int on_work(const uint64_t *arguments)
+{
+	const struct work_struct *work = ARGUMENT(struct work_struct *, 0);
+
+	return call(EVENT_WORK_START, work, BPF_CORE_READ(work, func), false);
+}
+
+SEC("raw_tp/workqueue_execute_end")
+int on_work_end(void)
+{
+	return plain_event(EVENT_WORK_END);
+}
+
+/* Not attached: waketop runs it at a window's end, on each CPU that is awake. */
+SEC("raw_tp")
+int close_window(void)
+{
+	const struct task_struct *task = bpf_get_current_task_btf();
+	struct ledger ledger;
+	struct event event;
+
+	if (!begin(&ledger, &event, EVENT_GAP))
+		return 0;
+	event.tid = ledger.tid = task->pid;
+	if (ledger.tid > 0) {
+		ledger.subject = meet_task(task, ledger.tid, false);
+		if (ledger.cpu->idle.activity == BOOKED_UNKNOWN)
+			set_activity(ledger.cpu, event.cpu, event.time, BOOKED_AWAKE, 0);
+	}
+	blame_catch_up(&ledger, &ledger.cpu->blame, &event);
+	blame_close_window(&ledger, &ledger.cpu->blame, event.time);
+	return 0;
+}

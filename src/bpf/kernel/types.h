@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The members of the kernel's types that are read. libbpf finds their places at load time. */
+#ifndef WAKETOP_BPF_KERNEL_TYPES_H
+#define WAKETOP_BPF_KERNEL_TYPES_H
+
+#include <stdint.h>
+
+#define KERNEL_TYPE __attribute__((preserve_access_index))
+
+struct task_struct {
+	int pid;
+	int tgid;
+	char comm[16];
+} KERNEL_TYPE;
+
+struct irqaction {
+	const char *name;
+} KERNEL_TYPE;
+
+struct timer_list {
+	void *function;
+	uint32_t flags;
+} KERNEL_TYPE;
+
+struct hrtimer {
+	void *function;
+} KERNEL_TYPE;
+
+struct work_struct {
+	void *func;
+} KERNEL_TYPE;
+
+struct backing_dev_info {
+	void *dev;
+} KERNEL_TYPE;
+
+struct super_block {
+	unsigned long s_magic;
+	struct backing_dev_info *s_bdi;
+} KERNEL_TYPE;
+
+struct inode {
+	struct super_block *i_sb;
+} KERNEL_TYPE;
+
+struct cgroup_root {
+	int hierarchy_id;
+} KERNEL_TYPE;
+
+struct cgroup {
+	struct cgroup_root *root;
+} KERNEL_TYPE;
+
+#define TIMER_DEFERRABLE 0x80000
+#define CLONE_THREAD 0x10000
+#define BDEVFS_MAGIC 0x62646576
+#define IDLE_EXIT_STATE UINT32_MAX
+
+enum {
+	X86_LOCAL_TIMER = 0xec,
+	X86_IRQ_WORK = 0xf6,
+	X86_PLATFORM = 0xf7,
+	X86_THERMAL = 0xfa,
+	X86_CALL_FUNCTION_SINGLE = 0xfb,
+	X86_CALL_FUNCTION = 0xfc,
+	X86_RESCHEDULE = 0xfd,
+};
+
+#endif

@@ -1,0 +1,189 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "bpf/loader.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "process/ledger.h"
+#include "util/text.h"
+
+/* The compiled programs; see Makemodule.am. */
+extern const unsigned char bpf_programs[];
+extern const size_t bpf_programs_size;
+
+static void *map_memory(const struct bpf_map *map, size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, bpf_map__fd(map), 0);
+
+	return memory == MAP_FAILED ? NULL : memory;
+}
+
+/* A map that libbpf makes itself it also fills with zeroes, from a copy of the same size. */
+static int make_map(struct bpf_map *map)
+{
+	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = BPF_F_MMAPABLE);
+	const int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, "waketop_books", sizeof(uint32_t),
+				      bpf_map__value_size(map), 1, &options);
+
+	if (fd < 0)
+		return fd;
+	const int status = bpf_map__reuse_fd(map, fd);
+	close(fd);
+	return status;
+}
+
+static int teach_roles(const struct loader *loader)
+{
+	const int map = bpf_object__find_map_fd_by_name(loader->object, "roles");
+	const struct timer_function *function;
+	int status = 0;
+
+	for (size_t i = 0; status == 0 && (function = timer_function_at(i)); i++) {
+		char name[BOOKS_NAME_SIZE] = { 0 };
+
+		text_copy(name, sizeof(name), function->name);
+		status = bpf_map_update_elem(map, name, &function->role, BPF_ANY);
+	}
+	return status;
+}
+
+static void open_books(const struct loader *loader)
+{
+	struct books *books = loader->books;
+
+	books->cpu_count = (uint32_t)loader->cpu_count;
+	for (size_t id = 0; id < ACCOUNT_FIRST_FREE; id++)
+		books->keys[id] = UINT64_MAX;
+	/* Any kind will do that keeps the programs from describing it. */
+	books->accounts[ACCOUNT_OVERFLOW].kind = CONSUMER_PROCESS;
+	for (size_t cpu = 0; cpu < loader->cpu_count; cpu++)
+		loader->cpus[cpu].blame.number = (int)cpu;
+}
+
+int loader_load(struct loader *loader)
+{
+	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = "waketop");
+	const int cpu_count = libbpf_num_possible_cpus();
+
+	if (cpu_count < 0)
+		return cpu_count;
+	/* libbpf knows this variable too, from version 1.5. */
+	if (!getenv("LIBBPF_LOG_LEVEL"))
+		libbpf_set_print(NULL);
+	loader->cpu_count = (size_t)cpu_count;
+	loader->object = bpf_object__open_mem(bpf_programs, bpf_programs_size, &options);
+	if (!loader->object)
+		return -errno;
+
+	struct bpf_map *cpus = bpf_object__find_map_by_name(loader->object, "cpus");
+	bpf_map__set_max_entries(cpus, (uint32_t)cpu_count);
+
+	struct bpf_map *books = bpf_object__find_map_by_name(loader->object, ".bss");
+	int status = make_map(books);
+
+	if (status == 0)
+		status = bpf_object__load(loader->object);
+	if (status < 0)
+		return status;
+	loader->books = map_memory(books, sizeof(*loader->books));
+	if (!loader->books ||
+	    !(loader->cpus = map_memory(cpus, loader->cpu_count * sizeof(*loader->cpus))))
+		return -errno;
+	loader->ring_fd = bpf_object__find_map_fd_by_name(loader->object, "ring");
+	loader->close_window_fd =
+		bpf_program__fd(bpf_object__find_program_by_name(loader->object, "close_window"));
+	open_books(loader);
+	return teach_roles(loader);
+}
+
+/* `name` is NULL for a typed program, which knows its own. */
+static int attach(struct loader *loader, const struct bpf_program *program, const char *name)
+{
+	const int fd = bpf_raw_tracepoint_open(name, bpf_program__fd(program));
+
+	if (fd < 0)
+		return fd;
+	loader->link_fds =
+		xreallocarray(loader->link_fds, loader->link_count + 1, sizeof(*loader->link_fds));
+	loader->link_fds[loader->link_count++] = fd;
+	return 0;
+}
+
+/* To those of "a,b|c" that the kernel has: to a, and to b or else c. */
+static int attach_to_list(struct loader *loader, const struct bpf_program *program,
+			  const char *list)
+{
+	char *copy = xstrdup(list);
+	char *rest = copy;
+	int status = 0;
+
+	for (char *choices; status == 0 && (choices = strsep(&rest, ","));) {
+		status = -ENOENT;
+		for (const char *name; status == -ENOENT && (name = strsep(&choices, "|"));)
+			status = attach(loader, program, name);
+		if (status == -ENOENT)
+			status = 0;
+	}
+	free(copy);
+	return status;
+}
+
+int loader_attach(struct loader *loader)
+{
+	struct bpf_program *program;
+
+	bpf_object__for_each_program(program, loader->object)
+	{
+		const char *list = strchr(bpf_program__section_name(program), '/');
+		int status = 0;
+
+		if (bpf_program__type(program) == BPF_PROG_TYPE_TRACING)
+			status = attach(loader, program, NULL);
+		else if (list)
+			status = attach_to_list(loader, program, list + 1);
+		if (status < 0)
+			return status;
+	}
+	return 0;
+}
+
+void loader_release(struct loader *loader)
+{
+	for (size_t i = 0; i < loader->link_count; i++)
+		close(loader->link_fds[i]);
+	free(loader->link_fds);
+	if (loader->books)
+		munmap(loader->books, sizeof(*loader->books));
+	if (loader->cpus)
+		munmap(loader->cpus, loader->cpu_count * sizeof(*loader->cpus));
+	bpf_object__close(loader->object);
+}
+
+void loader_close_window(const struct loader *loader, int cpu)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, options, .flags = BPF_F_TEST_RUN_ON_CPU,
+		    .cpu = (uint32_t)cpu);
+
+	/* It fails only if the CPU has just gone offline. */
+	bpf_prog_test_run_opts(loader->close_window_fd, &options);
+}
+
+uint64_t loader_take_skipped(struct loader *loader)
+{
+	const uint64_t before = loader->skipped;
+	struct bpf_program *program;
+
+	loader->skipped = 0;
+	bpf_object__for_each_program(program, loader->object)
+	{
+		struct bpf_prog_info info = { 0 };
+		uint32_t size = sizeof(info);
+
+		if (bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size) == 0)
+			loader->skipped += info.recursion_misses;
+	}
+	return loader->skipped > before ? loader->skipped - before : 0;
+}

@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "bpf/source.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+
+#include "bpf/accounts.h"
+#include "bpf/cpus.h"
+#include "bpf/loader.h"
+#include "bpf/refusal.h"
+#include "sys/clock.h"
+
+/* A program takes under a microsecond, unless its CPU is taken from it. */
+#define MAX_WAIT_NS (20 * NS_PER_MS)
+
+struct bpf_source {
+	struct sysroot *root;
+	struct loader loader;
+	struct ring_buffer *ring;
+	struct accountant *accountant;
+	struct cpu_books cpus;
+	struct shortfall shortfall;
+	uint64_t events; /* as last read */
+};
+
+bool bpf_source_is_built(void)
+{
+	return true;
+}
+
+static int take_news(void *context, void *data, size_t size)
+{
+	const struct bpf_source *source = context;
+	const struct news *news = data;
+	const bool has_path = size >= sizeof(struct news_with_path) && news->value;
+
+	if (size < sizeof(*news))
+		return 0;
+	if (news->kind == EVENT_FREQUENCY)
+		cpus_follow_frequency(&source->cpus, news);
+	else
+		accounts_follow(accountant_ledger(source->accountant), source->loader.books, news,
+				has_path ? ((const struct news_with_path *)data)->path : NULL);
+	return 0;
+}
+
+struct bpf_source *bpf_source_open(struct sysroot *root, struct error *error)
+{
+	struct bpf_source *source = xcalloc(1, sizeof(*source));
+	int status = loader_load(&source->loader);
+
+	source->root = root;
+	if (status == 0 &&
+	    !(source->ring = ring_buffer__new(source->loader.ring_fd, take_news, source, NULL)))
+		status = -errno;
+	if (status == 0)
+		return source;
+	bpf_refusal_explain(root, -status, error);
+	bpf_source_close(source);
+	return NULL;
+}
+
+void bpf_source_close(struct bpf_source *source)
+{
+	if (!source)
+		return;
+	ring_buffer__free(source->ring);
+	loader_release(&source->loader);
+	free(source->cpus.entered);
+	free(source);
+}
+
+int bpf_source_start(struct bpf_source *source, struct accountant *accountant,
+		     const struct topology *topology, struct error *error)
+{
+	const size_t count = source->loader.cpu_count;
+
+	source->accountant = accountant;
+	source->cpus = (struct cpu_books){ topology, source->loader.cpus,
+					   xcalloc(count, sizeof(struct entered_cpu)), count };
+	source->loader.books->banks[0].window_start = clock_now();
+	cpus_brief(&source->cpus);
+
+	const int status = loader_attach(&source->loader);
+	return status < 0 ? bpf_refusal_explain(source->root, -status, error) : 0;
+}
+
+int bpf_source_fd(const struct bpf_source *source)
+{
+	return ring_buffer__epoll_fd(source->ring);
+}
+
+/* Opens the other bank, and empties the one that was open. */
+static void collect(struct bpf_source *source, uint64_t now, uint64_t window_start)
+{
+	struct books *books = source->loader.books;
+	const unsigned bank = books->bank;
+
+	books->banks[!bank].window_start = window_start;
+	__atomic_store_n(&books->bank, !bank, __ATOMIC_SEQ_CST);
+	for (size_t cpu = 0; cpu < source->cpus.count; cpu++) {
+		while (__atomic_load_n(&source->cpus.booked[cpu].charging, __ATOMIC_SEQ_CST) &&
+		       clock_now() < now + MAX_WAIT_NS)
+			sched_yield();
+	}
+	books->wants_reading = false;
+	/* News first: a task's birth comes before its sums. */
+	ring_buffer__consume(source->ring);
+	cpus_collect_wakeups(&source->cpus, bank);
+	accounts_collect(accountant_ledger(source->accountant), books, bank, now,
+			 &source->shortfall);
+}
+
+void bpf_source_serve(struct bpf_source *source)
+{
+	const struct books *books = source->loader.books;
+
+	if (!books->wants_reading) {
+		ring_buffer__consume(source->ring);
+		return;
+	}
+	const uint64_t now = clock_now();
+
+	collect(source, now, books->banks[books->bank].window_start);
+	accountant_tidy(source->accountant, now);
+}
+
+void bpf_source_follow(struct bpf_source *source)
+{
+	cpus_brief(&source->cpus);
+}
+
+uint64_t bpf_source_end_window(struct bpf_source *source)
+{
+	/* An idle CPU has nothing left to charge, and is not woken. */
+	FOR_EACH_ONLINE(cpu, source->cpus.topology)
+	{
+		if ((size_t)cpu->id < source->cpus.count &&
+		    source->cpus.booked[cpu->id].idle.activity < BOOKED_POLLING)
+			loader_close_window(&source->loader, cpu->id);
+	}
+
+	const uint64_t now = clock_now();
+	collect(source, now, now);
+	source->loader.books->window++;
+	cpus_collect_time(&source->cpus, now);
+	return now;
+}
+
+struct bpf_health bpf_source_take_health(struct bpf_source *source)
+{
+	const uint64_t before = source->events;
+	const struct shortfall shortfall = source->shortfall;
+
+	source->shortfall = (struct shortfall){ 0 };
+	source->events = 0;
+	for (size_t cpu = 0; cpu < source->cpus.count; cpu++)
+		source->events += source->cpus.booked[cpu].events;
+	return (struct bpf_health){
+		.kinds = (EVENT_BIT(EVENT_WORK_END + 1) - 1) & ~EVENT_BIT(EVENT_GAP),
+		.events = source->events - before,
+		.lost = shortfall.lost_news + loader_take_skipped(&source->loader),
+		.without_account = shortfall.without_account,
+	};
+}
