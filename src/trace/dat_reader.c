@@ -35,6 +35,11 @@ static int refuse(const struct dat_reader *reader, int status, struct error *err
 			error, EINVAL,
 			_("%s: its times are not in seconds; trace again with -C local, -C mono or --tsc2nsec"),
 			reader->path);
+	if (status == DAT_STALLED)
+		return error_set(
+			error, ETIME,
+			_("%s is a trace.dat on which libtracecmd makes no progress; if it is not damaged, replay it on a faster machine"),
+			reader->path);
 	if (status == DAT_TOO_MANY_CPUS)
 		return error_set(
 			error, ERANGE,
@@ -54,6 +59,8 @@ static int reap(struct dat_reader *reader)
 	while (reader->worker && waitpid(reader->worker, &status, 0) < 0 && errno == EINTR)
 		continue;
 	reader->worker = 0;
+	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF)
+		return DAT_STALLED;
 	return WIFEXITED(status) ? WEXITSTATUS(status) : DAT_DAMAGED;
 }
 
@@ -159,8 +166,10 @@ int dat_reader_next(struct dat_reader *reader, struct entry *entry, struct error
 
 			return status == DAT_DONE ? 0 : refuse(reader, status, error);
 		}
-		if (size > sizeof(reader->batch) || !receive(reader, reader->batch, size))
+		if (size > sizeof(reader->batch))
 			return refuse(reader, DAT_DAMAGED, error);
+		if (!receive(reader, reader->batch, size))
+			return refuse(reader, reap(reader), error);
 		reader->batch_size = size;
 		reader->taken = 0;
 	}

@@ -23,6 +23,8 @@
 
 /* CPU time that the library may spend without delivering a round of records. */
 #define PATIENCE_SECONDS 10
+/* It first parses every format and symbol of the kernel, which an emulated CPU takes 10 s for. */
+#define OPENING_SECONDS 60
 #define ROUND_RECORDS 32768
 #define TASK_SLOTS 1024
 
@@ -66,9 +68,9 @@ struct worker {
 	struct entry entry;
 };
 
-static void renew_patience(void)
+static void renew_patience(time_t seconds)
 {
-	const struct itimerval patience = { .it_value.tv_sec = PATIENCE_SECONDS };
+	const struct itimerval patience = { .it_value.tv_sec = seconds };
 
 	setitimer(ITIMER_PROF, &patience, NULL);
 }
@@ -202,7 +204,7 @@ static void take_record(struct worker *worker, const struct tep_record *record)
 	if (record->ts > INT64_MAX)
 		_exit(DAT_DAMAGED);
 	if (++worker->records % ROUND_RECORDS == 0) {
-		renew_patience();
+		renew_patience(PATIENCE_SECONDS);
 		release_mapped_pages(record->data);
 	}
 	if (record->missed_events) {
@@ -331,7 +333,7 @@ void dat_worker_run(int trace_fd, int pipe_fd)
 	struct survey survey = { .has_contexts = true };
 
 	keep_quiet();
-	renew_patience();
+	renew_patience(OPENING_SECONDS);
 	lseek(trace_fd, 0, SEEK_SET);
 
 	struct tracecmd_input *file = tracecmd_open_fd(trace_fd, TRACECMD_FL_LOAD_NO_PLUGINS);

@@ -20,6 +20,7 @@ enum dat_status {
 	DAT_TOO_MANY_CPUS,
 	DAT_COUNTS_TICKS,
 	DAT_NO_LIBRARY,
+	DAT_STALLED, /* stands for death by SIGPROF */
 };
 
 struct dat_lengths {

@@ -3,13 +3,16 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import random
 import re
 import resource
+import signal
 import subprocess
 import tarfile
 import unittest
 import zlib
+from pathlib import Path
 
 import tracedat
 from harness import BUILD, DATA, Case, needs_data, needs_program
@@ -346,6 +349,15 @@ class Dat(TraceCase):
         for clock in [b"[x86-tsc]", b"[counter]", b"[uptime]"]:
             self.assertIn("not in seconds",
                           self.refusal(self.sleepers().replace(b"[local] global", clock.ljust(14))))
+
+    def test_a_reader_that_ran_out_of_time_is_not_taken_for_damage(self):
+        # Nobody reads the report, so the reader waits on a full pipe until it gets its timer's signal.
+        self.make([tracedat.sleeper(0, 3000)])
+        with subprocess.Popen(self.command("--replay=made.dat", "-t0.001", "--json=-"), cwd=self.scratch,
+                              stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
+            run.stdout.readline()
+            os.kill(int(Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text()), signal.SIGPROF)
+            self.assertIn("no progress", run.communicate()[1])
 
     def test_a_cut_file_is_refused(self):
         whole = self.sleepers()
