@@ -2,6 +2,7 @@
 import json
 import os
 import re
+import shlex
 import signal
 import subprocess
 from glob import glob
@@ -14,13 +15,15 @@ KEYBOARD, MOUSE, STICK = (Path(f"/sys/bus/usb/devices/{port}/power/control")
 # Leaves the writeback pause and the USB devices.
 FEW = "--exclude=wifi,wol,pci,ata,disk,sata,cursor-blink,khugepaged"
 WRITEBACK = Path("/proc/sys/vm/dirty_writeback_centisecs")
-STRACE = ["strace", "-f", "--seccomp-bpf", "-o"]
+STRACE = ["strace", "-f", "--seccomp-bpf"]
+AUDIO = Path("/sys/module/snd_hda_intel/parameters/power_save")
+WRITES = ["write", "sendmsg", "fsync", "renameat", "unlinkat"]
 FILES = [Path(name) for pattern in [
     "/sys/bus/pci/devices/*/power/control", "/sys/bus/pci/devices/*/ata*/power/control",
     "/sys/bus/usb/devices/*/power/control", "/sys/bus/i2c/devices/*/device/power/control",
     "/sys/block/*/device/power/control", "/sys/bus/usb/devices/*/power/wakeup",
     "/sys/class/scsi_host/*/link_power_management_policy", "/sys/class/graphics/fbcon/cursor_blink",
-    "/sys/module/snd_hda_intel/parameters/power_save", "/proc/sys/kernel/nmi_watchdog",
+    str(AUDIO), "/proc/sys/kernel/nmi_watchdog",
     "/sys/kernel/mm/transparent_hugepage/khugepaged/scan_sleep_millisecs", str(WRITEBACK),
 ] for name in glob(pattern)]
 # What other tools say of each netlink setting, and how they set it.
@@ -89,6 +92,9 @@ class Tuning(Case):
         self.watch(*NETLINK)
         run("ethtool", "-s", "eth1", "wol", "g")
         self.first["eth1"] = "g"
+        # Debian's 10 s is good as it is, and would be the one value that only PowerTOP moves.
+        AUDIO.write_text("0")
+        self.first[AUDIO] = "0"
         log = self.tune().stdout
         ours = self.settings()
         self.assertEqual([ours[key] for key in NETLINK], ["on", "on", "d"])
@@ -105,9 +111,9 @@ class Tuning(Case):
         run("powertop", "--auto-tune")
         theirs = changed(self.first, self.settings())
         self.assertGreater(len(theirs), 20)
-        # PowerTOP also sets the audio timeout to 1 where it is 10, which is already good.
-        self.assertEqual({key for key in theirs if ours[key] != theirs[key]
-                          and key.name != "power_save"}, {KEYBOARD, MOUSE})
+        self.assertIn(AUDIO, theirs)
+        self.assertEqual({key for key in theirs if ours[key] != theirs[key]}, {KEYBOARD, MOUSE})
+        print(f"PowerTOP changed {len(theirs)}, waketop {len(changed(self.first, ours))}", end=" ")
 
     def test_the_dump_changes_nothing_until_it_is_run(self):
         script = self.waketop("--auto-tune-dump", "--config=/dev/null", "--include=input",
@@ -123,29 +129,57 @@ class Tuning(Case):
         self.assertIn("line 2", self.tune("--config=conf", status=2).stderr)
         self.assertAsAtFirst()
 
-    def kill_at_write(self, number, *arguments):
-        """strace holds waketop back on entering that write, and both are killed there."""
+    def list_writes(self, *arguments):
+        """Runs waketop, and returns each call that changed something, as (name, which of those)."""
+        calls = self.scratch / "calls"
+        self.waketop(*arguments, prefix=[*STRACE, "-o", calls, "-e", "trace=" + ",".join(WRITES)])
+        made = re.findall(r"(?m)^\d+ +(\w+)\((\d+)", calls.read_text())
+        names = [name for name, _ in made]
+        start = min(names.index(name) for name in ["write", "unlinkat"])
+        return [(name, names[:at + 1].count(name)) for at, (name, fd) in enumerate(made)
+                if at >= start and fd != "1"]
+
+    def kill_at(self, name, number, *arguments):
+        """strace holds waketop back on entering that call, and both are killed there."""
         calls = self.scratch / "calls"
         calls.write_text("")
-        process = self.start([*STRACE, calls, "-e", "trace=write", "-e",
-                              f"inject=write:delay_enter=100s:when={number}",
-                              *self.command(*arguments)], start_new_session=True)
-        wait_until(lambda: calls.read_text().count("write(") == number, f"write {number}", 90)
+        process = self.start([*STRACE, "-o", calls, "-e", f"trace={name}", "-e",
+                              f"inject={name}:delay_enter=100s:when={number}",
+                              *self.command(*arguments)], start_new_session=True,
+                             stdout=subprocess.DEVNULL)
+        wait_until(lambda: calls.read_text().count(f" {name}(") == number, f"{name} {number}", 90)
         os.killpg(process.pid, signal.SIGKILL)
         process.wait()
 
     @needs_program("strace")
-    def test_undo_after_a_kill_at_each_write(self):
-        # Two settings keep this short: the journal, each setting, and the journal again.
-        tune = ["--auto-tune", "--config=/dev/null", "-q", FEW]
-        tuned = {WRITEBACK: "1500", STICK: "auto"}
-        for number, done in enumerate([0, 0, 1, 2], 1):
-            self.kill_at_write(number, *tune)
-            self.assertEqual(changed(self.first, self.settings()), dict([*tuned.items()][:done]))
-            if done == 2:
-                self.kill_at_write(2, "--undo")
+    def test_undo_after_a_kill_at_a_write(self):
+        # WAKETOP_EVERY_WRITE=1 kills at each call, which takes minutes; else at one of each stage.
+        self.watch("wlan0", "wlan1")
+        tune = ["--auto-tune", "--config=/dev/null", "-q"]
+        tuning = self.list_writes(*tune)
+        total = len(changed(self.first, self.settings()))
+        undoing = self.list_writes("--undo")
+        self.assertGreater(total, 20)
+        if "WAKETOP_EVERY_WRITE" not in os.environ:
+            last_message = [call for call in tuning if call[0] == "sendmsg"][-3]
+            tuning = [("write", 1), ("fsync", 2), last_message, ("renameat", 2)]
+            undoing = [("write", 10)]
+
+        progress = []
+        for call in tuning:
+            self.kill_at(*call, *tune)
+            progress.append(len(changed(self.first, self.settings())))
             self.waketop("--undo")
             self.assertAsAtFirst()
+        self.assertEqual((progress[0], progress[-1]), (0, total))
+        self.assertEqual(progress, sorted(progress))
+        self.assertGreater(len(set(progress)), 2)
+        for call in undoing:
+            self.waketop(*tune)
+            self.kill_at(*call, "--undo")
+            self.waketop("--undo")
+            self.assertAsAtFirst()
+        print(f"{total} settings; {len(tuning)} + {len(undoing)} kills", end=" ")
 
     def test_undo_leaves_a_third_value_and_a_device_that_came_back(self):
         port = Path("/sys/bus/usb/devices/usb1/authorized")
@@ -175,11 +209,30 @@ class Tuning(Case):
     @needs_program("tmux")
     @needs_program("strace")
     def test_the_screen_wakes_nothing_and_writes_only_what_is_toggled(self):
+        # One client takes every command: starting one for each look would starve waketop.
+        client = self.start(["tmux", "-C", "-S", self.scratch / "tmux", "-f", "/dev/null",
+                             "new-session", "cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                            encoding="utf-8", errors="replace")
+
+        def answer():
+            text = ""
+            for line in client.stdout:
+                self.assertFalse(line.startswith("%error"), text)
+                if line.startswith("%end"):
+                    break
+                text = "" if line.startswith("%begin") else text + line
+            return text
+
         def tmux(*words):
-            return run("tmux", "-S", self.scratch / "tmux", "-f", "/dev/null", *words)
+            print(shlex.join(map(str, words)), file=client.stdin, flush=True)
+            return answer()
+
+        answer()
+        self.addCleanup(tmux, "kill-server")
+        tmux("refresh-client", "-C", "160,40")
 
         def shows(text):
-            wait_until(lambda: text in tmux("capture-pane", "-p"), text)
+            wait_until(lambda: text in tmux("capture-pane", "-p"), text, 90)
 
         def pick(text, then):
             tmux("send-keys", "/", text, "Enter", "Enter")
@@ -194,10 +247,8 @@ class Tuning(Case):
         wait_until(lambda: all(value(file.with_name("runtime_status")) == "suspended"
                                for file in [KEYBOARD, MOUSE]), "the devices to fall asleep")
         awake = time_awake()
-        tmux("new-session", "-d", "-x", "160", "-y", "40",
-             *STRACE, self.scratch / "calls", "-e", "trace=open,openat,openat2",
-             *self.command("--source=counters", "--time=30"))
-        self.addCleanup(tmux, "kill-server")
+        tmux("respawn-pane", "-k", *STRACE, "-o", self.scratch / "calls", "-e", "trace=open,openat,openat2",
+             *self.command("--source=perf", "--time=30"))
         shows("WakeUp")
         self.assertFalse(self.journal.parent.exists())
         tmux("send-keys", "BTab")
