@@ -173,6 +173,8 @@ static void begin(struct session *session)
 		session->bpf ? bpf_source_end_window(session->bpf) : catch_up(session);
 	if (session->bpf)
 		bpf_source_take_health(session->bpf);
+	if (session->stacks)
+		stack_tracker_begin(session->stacks);
 	session->window_wall_start = clock_wall();
 	if (session->counters)
 		counter_source_read(session->counters, session->window_start);

@@ -250,6 +250,11 @@ int stack_tracker_join(struct stack_tracker *tracker, struct bundle *bundle, str
 	return status;
 }
 
+void stack_tracker_begin(struct stack_tracker *tracker)
+{
+	stack_source_take_losses(tracker->source);
+}
+
 static int describe(void *context, uint32_t id, char *text, size_t size)
 {
 	struct stack_tracker *tracker = context;

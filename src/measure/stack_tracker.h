@@ -20,6 +20,9 @@ int stack_tracker_join(struct stack_tracker *tracker, struct bundle *bundle, str
 /* It must see each of the bundle's events, to know who is woken. It may call the sink. */
 void stack_tracker_watch(struct stack_tracker *tracker, const struct event *event);
 
+/* The first window starts: what was lost before it is none of its business. */
+void stack_tracker_begin(struct stack_tracker *tracker);
+
 struct stack_namer stack_tracker_namer(struct stack_tracker *tracker);
 
 /* Once the window's stacks are named: adds notes on what they lack, and starts the numbers anew. */

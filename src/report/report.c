@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "report/report.h"
 
+#include <errno.h>
 #include <locale.h>
 #include <stdlib.h>
 
@@ -8,6 +9,7 @@
 #include "report/formats.h"
 #include "report/prometheus/metrics.h"
 #include "util/alloc.h"
+#include "util/i18n.h"
 
 /* clang-format off */
 static const struct format {
@@ -81,6 +83,11 @@ static void render(const struct report *report, FILE *out, const struct view *vi
 
 int report_write(struct report *report, const struct result *result, struct error *error)
 {
+	if (!result->stacks.traced && (report->format == &formats[REPORT_FOLDED] ||
+				       report->format == &formats[REPORT_FOLDED_CPU]))
+		return error_set(error, ENODATA,
+				 _("there are no stacks to fold; record with --stacks"));
+
 	const struct view view = { .arena = arena_new(),
 				   .result = result,
 				   .options = report->view };

@@ -198,6 +198,7 @@ static const char *function_name(const struct libdw *dw, Dwarf_Die *function)
 }
 
 struct source {
+	const char *directory; /* where it was compiled, or NULL */
 	const char *file;
 	int line;
 };
@@ -215,7 +216,8 @@ static struct source call_site(const struct libdw *dw, Dwarf_Die *unit, Dwarf_Di
 				&line) != 0 ||
 	    dw->dwarf_getsrcfiles(unit, &files, NULL) != 0)
 		return (struct source){ 0 };
-	return (struct source){ dw->dwarf_filesrc(files, file, NULL, NULL), (int)line };
+	return (struct source){ text_of(dw, unit, DW_AT_comp_dir),
+				dw->dwarf_filesrc(files, file, NULL, NULL), (int)line };
 }
 
 static void write_line(const struct libdw *dw, const char *function, struct source source,
@@ -223,8 +225,13 @@ static void write_line(const struct libdw *dw, const char *function, struct sour
 {
 	write_function(dw, function, out);
 	fputc('\t', out);
-	if (source.file && source.line > 0)
+	if (source.file && source.line > 0) {
+		if (source.file[0] != '/' && source.directory && source.directory[0] == '/') {
+			write_field(out, source.directory, strlen(source.directory));
+			fputc('/', out);
+		}
 		write_field(out, source.file, strlen(source.file));
+	}
 	fprintf(out, "\t%d\n", source.line);
 }
 
@@ -243,6 +250,7 @@ void dwarf_names_write(struct dwarf_names *names, Dwarf_Addr address, bool with_
 		Dwarf_Line *line = dw->dwarf_getsrc_die(unit->unit, address - names->bias);
 		struct nest nest = { .count = 0 };
 
+		source.directory = text_of(dw, unit->unit, DW_AT_comp_dir);
 		if (line && dw->dwarf_lineno(line, &source.line) == 0)
 			source.file = dw->dwarf_linesrc(line, NULL, NULL);
 		find_nest(dw, unit->unit, address - names->bias, &nest);

@@ -26,6 +26,7 @@ struct image {
 	const char *path;
 	struct reader_file file;
 	enum trust trust;
+	struct timespec modified;
 	bool unreadable;
 	UT_hash_handle hh;
 };
@@ -140,8 +141,10 @@ static unsigned find_image(struct images *images, int pid, const struct mapping 
 	if (!image && images->count < READER_MAX_FILES) {
 		image = add_image(images, key, path, is_vdso ? mapped_file_open_vdso() : fd);
 		image->unreadable = mapping->inode && fd < 0;
-		if (fd >= 0)
+		if (fd >= 0) {
 			image->file.directory = mapped_file_open_directory(pid, mapping);
+			image->modified = about.st_mtim;
+		}
 	} else if (fd >= 0) {
 		close(fd);
 	}
@@ -191,6 +194,21 @@ static struct site *find_site(struct images *images, code_place place)
 	return site;
 }
 
+/* Once its program has exited, a file can be written over, and would give another's names. */
+static bool is_readable(struct image *image)
+{
+	struct stat about;
+
+	if (image->trust != TRUST_NOTHING && image->modified.tv_sec &&
+	    fstat(image->file.fd, &about) == 0 &&
+	    (about.st_mtim.tv_sec != image->modified.tv_sec ||
+	     about.st_mtim.tv_nsec != image->modified.tv_nsec)) {
+		image->trust = TRUST_NOTHING;
+		image->unreadable = true;
+	}
+	return image->trust != TRUST_NOTHING;
+}
+
 /* Returns whether to ask again. */
 static bool note_answer(struct image *image, int status)
 {
@@ -205,7 +223,7 @@ const struct unwind_rule *images_rule(struct images *images, code_place place)
 	struct image *image = image_of(images, place);
 	struct site *site = find_site(images, place);
 
-	if (!site->has_rule && image->trust != TRUST_NOTHING)
+	if (!site->has_rule && is_readable(image))
 		note_answer(image, reader_ask_rule(images->reader, &image->file,
 						   images_offset(place), &site->rule));
 	site->has_rule = true;
@@ -217,7 +235,7 @@ const char *images_names(struct images *images, code_place place, bool may_read)
 	struct image *image = image_of(images, place);
 	struct site *site = find_site(images, place);
 
-	while (!site->has_names && may_read && image->trust != TRUST_NOTHING) {
+	while (!site->has_names && may_read && is_readable(image)) {
 		const char *lines;
 		const int status =
 			reader_ask_names(images->reader, &image->file, images_offset(place),

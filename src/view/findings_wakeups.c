@@ -6,6 +6,7 @@
 #include "util/i18n.h"
 #include "view/finding_rules.h"
 #include "view/holders.h"
+#include "view/stacks.h"
 
 /* Per second. Under it lie a screen's 60 or 75 frames; over it, a 10 ms timer that runs late. */
 #define POLLING_RATE 90
@@ -66,6 +67,12 @@ static void judge_process(struct inquiry *inquiry, const struct group *group, do
 			"Close it if it should be idle. If it is yours, wait for events or lengthen its timer.")),
 	};
 
+	const char *sleep = commonest_sleep(inquiry->arena, inquiry->result, &inquiry->processes,
+					    (size_t)(group - inquiry->processes.items));
+	if (sleep)
+		finding.advice = PHRASE(
+			N_("Close it if it should be idle. If it is yours, look at %s, where it is woken most."),
+			sleep);
 	if (!figure_present(process->caused_wakeups)) {
 		finding.title = PHRASE(N_("%s wakes very often."), name);
 		finding.evidence =

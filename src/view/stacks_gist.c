@@ -40,7 +40,7 @@ static size_t skip_scheduler(const struct call_stack *stack, enum stack_role rol
 static const char *system_call(const struct call_stack *stack)
 {
 	static const char *const prefixes[] = { "__x64_sys_", "__ia32_sys_", "__arm64_sys_",
-						"__do_sys_" };
+						"__se_sys_", "__do_sys_" };
 
 	for (size_t at = stack->kernel_count; at-- > 0;) {
 		for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
@@ -51,20 +51,35 @@ static const char *system_call(const struct call_stack *stack)
 	return NULL;
 }
 
+static size_t find_site(const struct call_stack *stack, enum stack_role role)
+{
+	const struct stack_frame *frames = stack->frames;
+	size_t site = stack->kernel_count;
+
+	if (site == stack->frame_count)
+		return skip_scheduler(stack, role);
+	while (site < stack->frame_count && is_runtime(&frames[site]))
+		site++;
+	if (site == stack->frame_count)
+		return stack->kernel_count;
+	/* A static program has its libraries inside it, and only its own code has lines. */
+	for (size_t at = site;
+	     at < stack->frame_count && strcmp(frames[at].module, frames[site].module) == 0; at++) {
+		if (frames[at].file && !is_runtime(&frames[at]))
+			return at;
+	}
+	return site;
+}
+
 struct stack_gist stack_gist(struct arena *arena, const struct call_stack *stack,
 			     enum stack_role role)
 {
 	struct stack_gist gist = { 0 };
-	size_t site = stack->kernel_count;
 
 	if (!stack->frame_count)
 		return gist;
-	while (site < stack->frame_count && is_runtime(&stack->frames[site]))
-		site++;
-	if (site == stack->frame_count)
-		site = stack->kernel_count < stack->frame_count ? stack->kernel_count
-								: skip_scheduler(stack, role);
 
+	const size_t site = find_site(stack, role);
 	const size_t innermost = skip_scheduler(stack, role);
 	gist.site = &stack->frames[site];
 	gist.inside = system_call(stack);
@@ -74,7 +89,8 @@ struct stack_gist stack_gist(struct arena *arena, const struct call_stack *stack
 	     at++) {
 		const struct stack_frame *caller = &stack->frames[at];
 
-		if (is_runtime(caller) || strcmp(caller->function, "_start") == 0)
+		if (is_runtime(caller) || strcmp(caller->function, "_start") == 0 ||
+		    text_starts_with(caller->function, "__libc_start"))
 			continue;
 		gist.callers =
 			shown++ ? arena_printf(arena, "%s < %s", gist.callers, caller->function)

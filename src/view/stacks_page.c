@@ -8,13 +8,13 @@
 #include "view/stacks_gist.h"
 
 #define ID_PREFIX "stack:"
-#define EVERY_GROUP SIZE_MAX
 
 enum {
 	RATE,
 	LOAD,
 	SAMPLES,
 	NAME,
+	ID,
 	WAKER,
 	MODE,
 	FUNCTION,
@@ -34,6 +34,7 @@ static const struct column columns[COLUMN_COUNT] = {
 		      N_("Times that the scheduler's tick found it here."), UNIT_COUNT,
 		      COLUMN_EXTRA, false },
 	[NAME] = { "name", N_("Name"), NULL, UNIT_TEXT, COLUMN_ESSENTIAL, false },
+	[ID] = { "pid", N_("PID"), NULL, UNIT_ID, COLUMN_USEFUL, false },
 	[WAKER] = { "waker", N_("Woken by"), N_("The task whose stack this is, or an interrupt."),
 		    UNIT_TEXT, COLUMN_ESSENTIAL, false },
 	[MODE] = { "mode", N_("Mode"),
@@ -144,6 +145,15 @@ static const char *waker_title(const struct call_stack *stack)
 	return stack->waker || !stack->frame_count ? stack->waker : _("an interrupt");
 }
 
+static void describe_group(const struct table *table, struct row *row,
+			   const struct consumer *consumer)
+{
+	const int id = consumer->tid ? consumer->tid : consumer->pid;
+
+	table_set_text(table, &row->cells[NAME], consumer_title(table->arena, consumer));
+	row->cells[ID].figure = id > 0 ? figure_measured(id) : figure_absent();
+}
+
 static void describe_site(const struct table *table, struct row *row, const struct stack_gist *gist)
 {
 	if (!gist->site) {
@@ -189,10 +199,7 @@ static void add_table(const struct view *view, struct page *page, const struct g
 			row->cells[RATE].figure = entry_rate(view, entry);
 		}
 		if (group == EVERY_GROUP)
-			table_set_text(
-				table, &row->cells[NAME],
-				consumer_title(view->arena,
-					       &groups->items[entry->commonest.group].total));
+			describe_group(table, row, &groups->items[entry->commonest.group].total);
 		if (role == STACK_WAKER)
 			table_set_text(table, &row->cells[WAKER], waker_title(stack));
 		describe_site(table, row, &entry->gist);
