@@ -15,10 +15,6 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = autogen.sh DEVELOPERS.md docs scripts
 
-pkginclude_HEADERS = include/waketop/probe.h
-exampledir = $(docdir)/examples
-dist_example_DATA = examples/phases.c
-
 include src/util/Makemodule.am
 include src/model/Makemodule.am
 include src/sys/Makemodule.am
@@ -44,3 +40,4 @@ include src/report/html/Makemodule.am
 include src/cli/Makemodule.am
 include data/Makemodule.am
 include tests/Makemodule.am
+include examples/Makemodule.am

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "watch/event_printer.h"
 
-#include <ctype.h>
 #include <endian.h>
 #include <event-parse.h>
 #include <inttypes.h>
@@ -45,6 +44,26 @@ void event_printer_free(struct event_printer *printer)
 	free(printer);
 }
 
+/* The library would divide by zero, even in the branch of a condition that guards against it. */
+static bool divides_by_variable(const char *format)
+{
+	const char *at = strstr(format, "\nprint fmt:");
+
+	for (bool quoted = false; at && *at; at++) {
+		if (*at == '\\' && at[1]) {
+			at++;
+		} else if (*at == '"') {
+			quoted = !quoted;
+		} else if (!quoted && (*at == '/' || *at == '%')) {
+			const char first = at[1 + strspn(at + 1, " (")];
+
+			if (first < '1' || first > '9')
+				return true;
+		}
+	}
+	return false;
+}
+
 int event_printer_learn(struct event_printer *printer, const char *system, const char *format)
 {
 	struct tep_event *event = NULL;
@@ -53,6 +72,8 @@ int event_printer_learn(struct event_printer *printer, const char *system, const
 	tep_parse_format(printer->parser, &event, format, strlen(format), system);
 	if (!event || event->id < 0 || event->id > UINT16_MAX)
 		return -1;
+	if (divides_by_variable(format))
+		event->flags |= TEP_EVENT_FL_FAILED;
 	printer->wants_symbols |= strcasestr(format, "%ps") || strcasestr(format, "%pf");
 	return event->id;
 }
@@ -136,6 +157,18 @@ static void print_hex(struct trace_seq *text, const unsigned char *bytes, size_t
 		trace_seq_puts(text, "...");
 }
 
+static void print_by_format(const struct event_printer *printer, struct trace_seq *text,
+			    const struct tep_event *event, struct tep_record *record)
+{
+	if (!event->print_fmt.format || !event->print_fmt.format[0])
+		return;
+	tep_print_event(printer->parser, text, record, "%s", TEP_PRINT_INFO);
+	trace_seq_terminate(text);
+	/* That is how an older library prints any %c. */
+	if (strstr(text->buffer, ">c<"))
+		trace_seq_reset(text);
+}
+
 const char *event_printer_print(void *context, struct arena *arena, const void *bytes, size_t size)
 {
 	const struct event_printer *printer = context;
@@ -150,10 +183,10 @@ const char *event_printer_print(void *context, struct arena *arena, const void *
 	const bool whole = event && end_of(event->format.fields) <= size;
 
 	trace_seq_init(&text);
-	if (whole && (event->flags & TEP_EVENT_FL_FAILED))
+	if (whole && !(event->flags & TEP_EVENT_FL_FAILED))
+		print_by_format(printer, &text, event, &record);
+	if (whole && !text.len && event->print_fmt.format && event->print_fmt.format[0])
 		tep_print_fields(&text, record.data, record.size, event);
-	else if (whole && event->print_fmt.format && event->print_fmt.format[0])
-		tep_print_event(printer->parser, &text, &record, "%s", TEP_PRINT_INFO);
 	if (!text.len)
 		print_hex(&text, bytes, event ? end_of(event->format.common_fields) : 0, size);
 	trace_seq_terminate(&text);

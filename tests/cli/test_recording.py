@@ -266,6 +266,19 @@ class Format(Files):
                          [(1, 50), (1, 20)])
         self.assertAlmostEqual(windows[0]["cpus"][0]["idle"][-1]["seconds"], 0.45)
 
+    def test_events_and_phases_made_from_the_specification(self):
+        watches = [event("watch", 0, index=index, name=name, role=role, begin=7)
+                   for index, name, role in [(7, "a:b__begin", 1), (9, "a:b__end", 2)]]
+        hits = [event("hit", ms, tid=5, index=index, enters=0)
+                for ms, index in [(1100, 7), (1200, 8), (1350, 9)]]
+        (window,) = self.replay([*START[:2], *watches, START[2], *hits,
+                                 event("record", 1100, tid=5, index=7, text="n=1"),
+                                 bound("window", 2000), *END])
+        self.assertEqual([(each["name"], each["count"], [record["text"] for record in each["records"]])
+                          for each in window["events"]], [("a:b__begin", 1, ["n=1"]), ("a:b__end", 1, [])])
+        self.assertEqual([(each["name"], each["seconds"], each["cpu_seconds"])
+                          for each in window["phases"]], [("a:b", 0.25, None)])
+
     def test_unknown_types_and_fields_are_skipped_in_any_order(self):
         entries = []
         for name, fields in story(5) + END:
