@@ -13,7 +13,7 @@ libwaketop_a_SOURCES =
 nodist_libwaketop_a_SOURCES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = autogen.sh DEVELOPERS.md docs scripts
+EXTRA_DIST = autogen.sh CONTRIBUTING.md DEVELOPERS.md docs scripts
 
 include src/util/Makemodule.am
 include src/model/Makemodule.am
