@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include <errno.h>
 #include <locale.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -15,10 +16,13 @@
 
 static void set_up_locale(void)
 {
+	/* As for gettext(1): it lets a waketop that is not installed find its catalogues. */
+	const char *const catalogues = secure_getenv("TEXTDOMAINDIR");
+
 	setlocale(LC_ALL, "");
 	/* Machine formats and the kernel's files both want a decimal point. */
 	setlocale(LC_NUMERIC, "C");
-	bindtextdomain(PACKAGE, LOCALEDIR);
+	bindtextdomain(PACKAGE, catalogues ? catalogues : LOCALEDIR);
 	bind_textdomain_codeset(PACKAGE, "UTF-8");
 	textdomain(PACKAGE);
 }
