@@ -16,7 +16,7 @@ struct interrupt_row {
 
 static void parse_header(struct interrupt_table *table, const char *line)
 {
-	while (line && (line = strstr(line, "CPU"))) {
+	while ((line = strstr(line, "CPU"))) {
 		line += strlen("CPU");
 		*ARENA_PUSH(table->arena, table->cpus, table->cpu_count) = atoi(line);
 	}
@@ -61,7 +61,8 @@ struct interrupt_table *interrupt_table_read(struct sysroot *root, bool soft)
 
 	table->arena = arena;
 	table->soft = soft;
-	parse_header(table, strsep(&rest, "\n"));
+	if (rest)
+		parse_header(table, strsep(&rest, "\n"));
 	for (char *line; (line = strsep(&rest, "\n"));)
 		parse_row(table, line);
 	arena_free(scratch);

@@ -194,7 +194,7 @@ static void report_idle(struct sysroot *root, struct cpu *cpu, double seconds, s
 			struct cpu_result *result)
 {
 	const struct figure by_ticks = take_idle_by_ticks(&cpu->count);
-	struct figure idle = figure_absent();
+	struct figure idle;
 
 	idle_states_describe(&cpu->states, arena, result);
 	const struct figure entries = report_states(root, cpu, result);

@@ -96,15 +96,6 @@ bool read_process(struct sysroot *root, struct arena *arena, int pid, bool comma
 	return true;
 }
 
-const char *read_thread_name(struct sysroot *root, struct arena *arena, int pid, int tid)
-{
-	char name[128];
-
-	if (sysroot_read(root, name, sizeof(name), "/proc/%d/task/%d/comm", pid, tid) < 0)
-		return NULL;
-	return arena_strdup(arena, name);
-}
-
 int read_process_of(struct sysroot *root, int tid)
 {
 	char status[512];

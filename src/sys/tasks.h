@@ -36,7 +36,4 @@ bool read_process(struct sysroot *root, struct arena *arena, int pid, bool comma
 /* The process that a thread belongs to, or 0 if it is gone. */
 int read_process_of(struct sysroot *root, int tid);
 
-/* NULL if it is gone. */
-const char *read_thread_name(struct sysroot *root, struct arena *arena, int pid, int tid);
-
 #endif

@@ -81,8 +81,6 @@ TEST(a_process_is_read_whatever_its_name)
 	assert_int_equal(process.parent_pid, 7);
 	assert_false(process.kernel_thread);
 	assert_int_equal(list_threads(tree->root, tree->arena, &process).ids[1], 11);
-	assert_string_equal(read_thread_name(tree->root, tree->arena, 10, 11), "helper");
-	assert_null(read_thread_name(tree->root, tree->arena, 10, 12));
 	assert_true(read_process(tree->root, tree->arena, 9, false, &process));
 	assert_true(process.kernel_thread);
 	assert_false(read_process(tree->root, tree->arena, 8, false, &process));
