@@ -228,7 +228,8 @@ class Json(ReportCase):
             """)
         german = {"LOCPATH": str(self.scratch), "LC_ALL": "de_DE.UTF-8", "LANGUAGE": "de"}
         self.assertIn("Diesem Kernel fehlen", self.sample("text", **german))
-        self.assertEqual(self.sample("json", **german), self.sample("json"))
+        for kind in ("json", "csv", "prometheus"):
+            self.assertEqual(self.sample(kind, **german), self.sample(kind))
 
 
 class Files(Case):

@@ -30,12 +30,17 @@ static int compare_costs(const void *first, const void *second)
 static struct ranking rank(const struct view *view, size_t limit)
 {
 	const struct groups groups = group_consumers(view->arena, view->result, GROUP_BY_PROCESS);
-	struct ranking ranking = { groups.items, groups.count < limit ? groups.count : limit,
-				   false };
+	struct ranking ranking = { .items = groups.items };
 
 	qsort(groups.items, groups.count, sizeof(*groups.items), compare_costs);
-	for (size_t i = 0; i < groups.count; i++)
+	for (size_t i = 0; i < groups.count && ranking.count < limit; i++) {
+		/* Parsers take a usage from every row, and without tracing an interrupt has none.
+		 */
+		if (!figure_present(groups.items[i].total.cpu_seconds))
+			continue;
 		ranking.has_watts |= figure_present(groups.items[i].total.watts);
+		ranking.items[ranking.count++] = groups.items[i];
+	}
 	return ranking;
 }
 

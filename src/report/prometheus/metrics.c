@@ -64,7 +64,7 @@ static const struct series_kind kinds[SET_COUNT] = {
 	[SET_METERS] = { METER_PLACES, "domain=\"[other]\"", {
 		{ "waketop_energy_joules_total", "Energy by one meter. Domains can overlap." },
 		{ "waketop_energy_measured_seconds_total", "Time that the meter's energy covers." },
-		{ "waketop_energy_estimated_seconds_total", "The part of that time with gaps in the readings." } } },
+		{ "waketop_energy_estimated_seconds_total", "The part of that time whose energy is an estimate." } } },
 };
 /* clang-format on */
 

@@ -1,0 +1,118 @@
+"""make install, and what it installs: the man page, the completions and the units."""
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from harness import BUILD, Case, needs_program, wait_until
+
+BASH_COMPLETION = "/usr/share/bash-completion/bash_completion"
+
+
+def make(*arguments):
+    subprocess.run(["make", "-s", "-C", BUILD, *arguments], check=True, stdout=subprocess.DEVNULL,
+                   env={key: value for key, value in os.environ.items() if "MAKE" not in key})
+
+
+def output(*command, **options):
+    return subprocess.run(command, check=True, capture_output=True, text=True, **options)
+
+
+class Installed(Case):
+    @classmethod
+    def setUpClass(cls):
+        cls.root = Path(tempfile.mkdtemp(prefix="waketop-test."))
+        cls.addClassCleanup(shutil.rmtree, cls.root)
+        make("install", f"DESTDIR={cls.root}")
+
+    def find(self, pattern):
+        (path,) = self.root.glob("**/" + pattern)
+        return path
+
+    def spellings(self):
+        found = re.findall(r"^  (?:(-\w),|   ) (--[\w-]+)", self.waketop("--help").stdout, re.M)
+        self.assertGreater(len(found), 30)
+        return {word for pair in found for word in pair if word}
+
+    def bash(self, script):
+        return output("bash", "-c", f". {BASH_COMPLETION}; . {self.find('completions/waketop')}; "
+                      + script).stdout
+
+    def test_uninstall_leaves_no_file(self):
+        make("install", f"DESTDIR={self.scratch}")
+        (program,) = self.scratch.glob("**/bin/waketop")
+        self.assertIn("Overview", output(program, "--source=counters", "-t.01").stdout)
+        make("uninstall", f"DESTDIR={self.scratch}")
+        self.assertEqual([path for path in self.scratch.rglob("*") if not path.is_dir()], [])
+
+    def test_the_parser_knows_each_option_in_the_help(self):
+        for spelling in self.spellings():
+            done = subprocess.run(self.command("--version", spelling), capture_output=True, text=True)
+            self.assertNotIn("no option", done.stderr, spelling)
+
+    @needs_program("man")
+    def test_the_man_page_has_every_option_as_the_help_gives_it(self):
+        page = output("man", "--warnings", "-l", self.find("man8/waketop.8"),
+                      env={**os.environ, "MANWIDTH": "2000", "LC_ALL": "C"})
+        self.assertEqual(page.stderr, "")
+        text = " ".join(page.stdout.split())
+        for line in self.waketop("--help").stdout.splitlines():
+            if re.match(r" +-", line):
+                self.assertIn(" ".join(line.split()), text)
+        self.assertLessEqual(set(re.findall(r"(?<![\w-])--[a-z][\w-]*", text)), self.spellings())
+
+    def test_bash_offers_every_option_and_every_choice(self):
+        if not os.path.exists(BASH_COMPLETION):
+            self.skipTest("bash-completion is not installed")
+
+        def offers(*words):
+            return self.bash(f"COMP_WORDS=(waketop {' '.join(map(repr, words))}); COMP_CWORD={len(words)};"
+                             'COMP_LINE="${COMP_WORDS[*]}"; COMP_POINT=${#COMP_LINE};'
+                             '_waketop; echo "${COMPREPLY[@]}"').split()
+
+        self.assertEqual({word.rstrip("=") for word in offers("--")},
+                         {word for word in self.spellings() if word.startswith("--")})
+        for option in ("--group", "--source"):
+            refusal = self.waketop(f"{option}=?", status=2).stderr
+            choices = re.split(", | or ", re.search("takes (.*), not", refusal)[1])
+            self.assertCountEqual(offers(option, ""), choices)
+
+    @needs_program("zsh")
+    def test_zsh_offers_every_option(self):
+        specs = output("zsh", "-fc", '_arguments() { print -rl -- "$@" }; '
+                       f". {self.find('_waketop')}").stdout
+        self.assertEqual(set(re.findall(r"^\*(--[\w-]*\w|-\w)", specs, re.M)), self.spellings())
+
+    @needs_program("zsh")
+    @needs_program("tmux")
+    def test_tab_completes_in_both_shells(self):
+        (self.scratch / "night.waketop").touch()
+        tmux = ["tmux", "-f", "/dev/null", "-S", self.scratch / "tmux"]
+        self.addCleanup(subprocess.run, [*tmux, "kill-server"])
+        for name, shell, setup in [
+            ("b", "bash --norc", f". {BASH_COMPLETION}; . {self.find('completions/waketop')}"),
+            ("z", "zsh -f", f"fpath+={self.find('_waketop').parent}; autoload compinit; compinit -u -D"),
+        ]:
+            def screen():
+                return output(*tmux, "capture-pane", "-p", "-t", name).stdout
+
+            output(*tmux, "new-session", "-d", "-x200", "-s", name, "-c", self.scratch,
+                   "env HISTFILE=/dev/null " + shell)
+            output(*tmux, "send-keys", "-t", name, setup + "; echo re''ady\n")
+            wait_until(lambda: "ready" in screen(), shell)
+            output(*tmux, "send-keys", "-t", name, "waketop --gro\tcg\t--repl\tni\t--html=ni\t")
+            wait_until(lambda: "--group=cgroup --replay=night.waketop --html=night.waketop" in screen(),
+                       f"the completions of {shell}", 10)
+
+    @needs_program("systemd-analyze")
+    def test_systemd_accepts_the_units(self):
+        program = self.find("bin/waketop")
+        for unit in self.root.glob("**/waketop*.service"):
+            (self.scratch / unit.name).write_text(
+                unit.read_text().replace(f"=/{program.relative_to(self.root)} ", f"={program} "))
+        units = sorted(self.scratch.iterdir())
+        self.assertEqual(len(units), 3)
+        done = output("systemd-analyze", "verify", "--man=no", *units)
+        self.assertNotIn("waketop", done.stdout + done.stderr)

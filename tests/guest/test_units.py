@@ -1,0 +1,58 @@
+"""The units, with all their hardening, under a systemd of their own in the emulated laptop."""
+import re
+import subprocess
+from pathlib import Path
+
+from harness import BUILD, SOURCE, WAKETOP, Case, needs_program, wait_until
+
+WRITEBACK = Path("/proc/sys/vm/dirty_writeback_centisecs")
+BOOT = """
+for folder in /var/lib /var/tmp; do mount -t tmpfs none $folder; done
+mkdir /run/waketop-test && mount --bind . /run/waketop-test
+export SYSTEMD_UNIT_PATH=/run/waketop-test SYSTEMD_GENERATOR_PATH=/none container=test
+exec /lib/systemd/systemd --system --unit=basic.target --log-target=null
+"""
+
+
+@needs_program("systemctl")
+class Units(Case):
+    def setUp(self):
+        super().setUp()
+        (self.scratch / "waketop").write_bytes(Path(WAKETOP).read_bytes())
+        (self.scratch / "waketop").chmod(0o755)
+        for unit in [*BUILD.glob("data/*.service"), *SOURCE.glob("data/*.service")]:
+            text = re.sub(r"=/\S*/waketop ", "=/run/waketop-test/waketop ", unit.read_text())
+            (self.scratch / unit.name).write_text(text.replace("--time=15", "--time=1").replace(
+                "[Service]", "[Service]\nStandardOutput=append:/run/waketop-test/log"))
+        for name in ("sysinit", "basic", "suspend"):
+            (self.scratch / f"{name}.target").write_text("[Unit]\nDefaultDependencies=no\n")
+        parent = self.start(["unshare", "--pid", "--mount", "--cgroup", "--kill-child", "--mount-proc",
+                             "sh", "-ec", BOOT], stdout=subprocess.DEVNULL)
+        self.addCleanup(Path("/run/waketop-test").rmdir)
+        wait_until(Path("/run/systemd/private").exists, "systemd")
+        self.pid = Path(f"/proc/{parent.pid}/task/{parent.pid}/children").read_text().split()[0]
+
+    def systemctl(self, *arguments):
+        done = subprocess.run(["nsenter", "-t", self.pid, "-p", "-m", "-r", "-w", "env",
+                               "SYSTEMD_IGNORE_CHROOT=1", "systemctl", *arguments])
+        self.assertEqual(done.returncode, 0, (self.scratch / "log").read_text())
+
+    def test_they_trace_tune_tune_again_and_undo(self):
+        first = WRITEBACK.read_text()
+        metrics = Path("/run/waketop/waketop.prom")
+        self.systemctl("start", "waketop-metrics", "waketop-tune")
+        try:
+            self.assertEqual(WRITEBACK.read_text(), "1500\n")
+            wait_until(metrics.exists, "the metrics")
+            for part in ('source="perf"', 'kind="timer",name="tick_', 'joules_total{domain='):
+                self.assertIn(part, metrics.read_text())
+            WRITEBACK.write_text(first)
+            self.systemctl("start", "waketop-tune-resume")
+            self.assertEqual(WRITEBACK.read_text(), "1500\n")
+        finally:
+            self.systemctl("stop", "waketop-metrics", "waketop-tune")
+        self.assertEqual(WRITEBACK.read_text(), first)
+        self.assertFalse(metrics.exists())
+        log = (self.scratch / "log").read_text()
+        self.assertRegex(log, r"restored +wifi:wlan0")
+        self.assertEqual(re.findall(r"^(?:waketop:|failed +(?!sata| )).*", log, re.M), [])
