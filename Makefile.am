@@ -14,6 +14,13 @@ nodist_libwaketop_a_SOURCES =
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = autogen.sh CONTRIBUTING.md DEVELOPERS.md docs scripts
+# Folders that a build also writes into are listed by pattern. scripts/check-installs sees that the
+# tarball lacks nothing.
+EXTRA_DIST += debian/changelog debian/control debian/copyright debian/rules debian/source \
+	$(srcdir)/debian/*.install
+
+dist-hook:
+	find '$(distdir)' -name __pycache__ -prune -exec rm -rf {} +
 
 include src/util/Makemodule.am
 include src/model/Makemodule.am

@@ -92,7 +92,7 @@ AC_SUBST([SANITIZE_CFLAGS])
 
 AC_ARG_ENABLE([powertop-alias],
 	[AS_HELP_STRING([--enable-powertop-alias], [also install waketop under the name powertop])])
-AM_CONDITIONAL([POWERTOP_ALIAS], [test "$enable_powertop_alias" = yes])
+AC_SUBST([POWERTOP_ALIAS], [$enable_powertop_alias])
 AC_ARG_WITH([systemdsystemunitdir],
 	[AS_HELP_STRING([--with-systemdsystemunitdir=DIR], [for the units @<:@PREFIX/lib/systemd/system@:>@])],
 	[AS_CASE([$withval], [/*], [], [AC_MSG_ERROR([--with-systemdsystemunitdir takes an absolute path])])],

@@ -6,14 +6,14 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from harness import BUILD, Case, needs_program, wait_until
+from harness import BUILD, SOURCE, Case, needs_program, wait_until
 
 BASH_COMPLETION = "/usr/share/bash-completion/bash_completion"
 
 
 def make(*arguments):
-    subprocess.run(["make", "-s", "-C", BUILD, *arguments], check=True, stdout=subprocess.DEVNULL,
-                   env={key: value for key, value in os.environ.items() if "MAKE" not in key})
+    output("make", "-s", "-C", BUILD, *arguments,
+           env={key: value for key, value in os.environ.items() if "MAKE" not in key})
 
 
 def output(*command, **options):
@@ -46,6 +46,31 @@ class Installed(Case):
         self.assertIn("Overview", output(program, "--source=counters", "-t.01").stdout)
         make("uninstall", f"DESTDIR={self.scratch}")
         self.assertEqual([path for path in self.scratch.rglob("*") if not path.is_dir()], [])
+
+    def test_the_alias_is_three_links_that_replace_nothing(self):
+        def links():
+            return {path.name: path.readlink().name for path in self.scratch.rglob("*") if path.is_symlink()}
+
+        alias = (f"DESTDIR={self.scratch}", "POWERTOP_ALIAS=yes")
+        make("install-data-hook", *alias)
+        make("install-data-hook", *alias)
+        self.assertEqual(links(), {"powertop": "waketop", "powertop.8": "waketop.8",
+                                   "powertop.service": "waketop-tune.service"})
+        (theirs,) = (path for path in self.scratch.rglob("*") if path.name == "powertop.service")
+        make("uninstall-hook", *alias)
+        self.assertEqual(links(), {})
+
+        theirs.write_text("PowerTOP's own")
+        with self.assertRaises(subprocess.CalledProcessError) as refusal:
+            make("install-data-hook", *alias)
+        self.assertIn(f"{theirs} is in the way", refusal.exception.stderr)
+        self.assertEqual(links(), {})
+        make("uninstall-hook", *alias)
+        self.assertEqual(theirs.read_text(), "PowerTOP's own")
+
+    def test_the_package_has_the_version_of_the_program(self):
+        version = re.match(r"waketop \((.*?)\)", (SOURCE / "debian/changelog").read_text())[1]
+        self.assertIn(version, self.waketop("--version").stdout.split())
 
     def test_the_parser_knows_each_option_in_the_help(self):
         for spelling in self.spellings():
