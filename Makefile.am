@@ -16,8 +16,9 @@ CLEANFILES =
 EXTRA_DIST = autogen.sh CONTRIBUTING.md DEVELOPERS.md docs scripts
 # Folders that a build also writes into are listed by pattern. scripts/check-installs sees that the
 # tarball lacks nothing.
-EXTRA_DIST += debian/changelog debian/control debian/copyright debian/rules debian/source \
-	$(srcdir)/debian/*.install
+EXTRA_DIST += debian/changelog debian/control debian/copyright debian/not-installed debian/rules \
+	debian/source $(srcdir)/debian/*.install $(srcdir)/debian/*.links \
+	$(srcdir)/debian/*.lintian-overrides
 
 dist-hook:
 	find '$(distdir)' -name __pycache__ -prune -exec rm -rf {} +
