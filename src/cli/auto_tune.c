@@ -82,7 +82,7 @@ static void print_change(struct arena *arena, const struct tunable *tunable,
 	tally->read_only |= change->failure == EROFS;
 	if (done && tally->quiet)
 		return;
-	outcome_print(arena, done ? _("changed") : _("failed"), tunable->id,
+	outcome_print(arena, done ? VERDICT_CHANGED : VERDICT_FAILED, tunable->id,
 		      phrase_text(arena, tunable->description),
 		      with_managers(arena, outcome_text(arena, change), tunable));
 }
@@ -112,7 +112,7 @@ int auto_tune(struct journal *journal, const struct plan *plan, struct arena *ar
 			tally.good++;
 		} else if (!quiet) {
 			tally.skipped++;
-			outcome_print(arena, _("skipped"), step->tunable->id,
+			outcome_print(arena, VERDICT_SKIPPED, step->tunable->id,
 				      phrase_text(arena, step->tunable->description),
 				      reason_to_skip(arena, step));
 		}

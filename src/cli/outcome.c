@@ -3,9 +3,16 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "util/i18n.h"
 #include "util/text.h"
+
+static const char *const verdicts[] = {
+	[VERDICT_CHANGED] = N_("changed"), [VERDICT_SKIPPED] = N_("skipped"),
+	[VERDICT_FAILED] = N_("failed"),   [VERDICT_RESTORED] = N_("restored"),
+	[VERDICT_LEFT] = N_("left"),
+};
 
 static const char *raw_text(struct arena *arena, const struct change *change)
 {
@@ -37,10 +44,16 @@ const char *outcome_text(struct arena *arena, const struct change *change)
 	return text_printable(arena, raw_text(arena, change));
 }
 
-void outcome_print(struct arena *arena, const char *verdict, const char *id, const char *about,
-		   const char *text)
+void outcome_print(struct arena *arena, enum outcome_verdict verdict, const char *id,
+		   const char *about, const char *text)
 {
-	const char *line = arena_printf(arena, "%-8s %s: %s", verdict, id, text);
+	const char *word = _(verdicts[verdict]);
+	size_t widest = 0;
+
+	for (size_t i = 0; i < COUNT_OF(verdicts); i++)
+		widest = MAX(widest, text_width(_(verdicts[i])));
+	const int padding = (int)(widest - text_width(word));
+	const char *line = arena_printf(arena, "%s%*s %s: %s", word, padding, "", id, text);
 
 	puts(text_printable(arena, about ? arena_printf(arena, "%s [%s]", line, about) : line));
 }

@@ -5,11 +5,19 @@
 
 #include "tune/journal.h"
 
+enum outcome_verdict {
+	VERDICT_CHANGED,
+	VERDICT_SKIPPED,
+	VERDICT_FAILED,
+	VERDICT_RESTORED,
+	VERDICT_LEFT,
+};
+
 /* Such as "on -> auto", or why not. */
 const char *outcome_text(struct arena *arena, const struct change *change);
 
 /* One line of a log of changes on standard output; `about` may be NULL. */
-void outcome_print(struct arena *arena, const char *verdict, const char *id, const char *about,
-		   const char *text);
+void outcome_print(struct arena *arena, enum outcome_verdict verdict, const char *id,
+		   const char *about, const char *text);
 
 #endif

@@ -16,18 +16,18 @@ static int print_restoration(struct arena *arena, const struct restoration *rest
 
 	for (size_t i = 0; i < restoration->count; i++) {
 		const struct change *change = &restoration->changes[i];
-		const char *verdict;
+		enum outcome_verdict verdict;
 
 		if (change->outcome == CHANGE_NOT_NEEDED)
 			continue;
 		if (change->outcome == CHANGE_DONE) {
-			verdict = _("restored");
+			verdict = VERDICT_RESTORED;
 			restored++;
 		} else if (change->outcome == CHANGE_FAILED || change->outcome == CHANGE_IGNORED) {
-			verdict = _("failed");
+			verdict = VERDICT_FAILED;
 			failed++;
 		} else {
-			verdict = _("left");
+			verdict = VERDICT_LEFT;
 			left++;
 		}
 		outcome_print(arena, verdict, change->id, NULL, outcome_text(arena, change));

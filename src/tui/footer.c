@@ -62,7 +62,7 @@ static int list_hints(struct screen *screen, struct hint *hints)
 		hints[count++] = (struct hint){ "<>", _("Sort"), COMMAND_SORT_RIGHT, false };
 	}
 	if (screen->in_help) {
-		hints[count++] = (struct hint){ "PgDn", _("More"), COMMAND_PAGE_DOWN, false };
+		hints[count++] = (struct hint){ _("PgDn"), _("More"), COMMAND_PAGE_DOWN, false };
 	} else {
 		if (screen->tab == 0 && !screen->detail_count)
 			hints[count++] = (struct hint){ "g", _("Group"), COMMAND_REGROUP, false };
@@ -71,7 +71,7 @@ static int list_hints(struct screen *screen, struct hint *hints)
 		hints[count++] = (struct hint){ "p", screen->paused ? _("Resume") : _("Pause"),
 						COMMAND_PAUSE, screen->paused };
 		hints[count++] = (struct hint){ "Tab", _("Next tab"), COMMAND_NEXT_TAB, false };
-		hints[count++] = (struct hint){ "s", _("Period"), COMMAND_PERIOD, false };
+		hints[count++] = (struct hint){ "s", _("Interval"), COMMAND_PERIOD, false };
 		hints[count++] = (struct hint){ "r", _("Refresh"), COMMAND_REFRESH, false };
 		hints[count++] = (struct hint){ "?", _("Help"), COMMAND_HELP, true };
 	}

@@ -12,7 +12,7 @@ static void add_keys(struct page *page, bool replaying)
 	for (size_t i = 0; (binding = binding_at(i)); i++) {
 		if (!command_applies(binding->command, replaying))
 			continue;
-		table_add_text_fact(table, binding->names, binding->names, _(binding->help))
+		table_add_text_fact(table, binding->names, _(binding->names), _(binding->help))
 			->cells[0]
 			.tone = TONE_STRONG;
 	}

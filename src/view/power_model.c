@@ -18,6 +18,7 @@ static const struct column columns[COLUMN_COUNT] = {
 		    N_("What one unit of the input costs, as a mean over the range that the model has seen."),
 		    UNIT_WATTS, COLUMN_ESSENTIAL, false },
 	[UNCERTAINTY] = { "uncertainty", N_("Within"),
+			  /* xgettext:no-c-format */
 			  N_("Half of a 95% confidence interval. It is wide for inputs that always moved together."),
 			  UNIT_WATTS, COLUMN_ESSENTIAL, false },
 	[PER] = { "per", N_("For"), NULL, UNIT_TEXT, COLUMN_USEFUL, false },

@@ -28,7 +28,7 @@ static const struct column wake_columns[WAKE_COLUMN_COUNT] = {
 	[EVENTS] = { "events", N_("Events"),
 		     N_("Wake events that it has signalled since it was enabled, asleep or not."),
 		     UNIT_COUNT, COLUMN_USEFUL, false },
-	[WAKEUPS] = { "wakeups", N_("Wakeups"),
+	[WAKEUPS] = { "wakeups", N_("Resumes"),
 		      N_("Those that the kernel counted as ending or aborting a suspend."),
 		      UNIT_COUNT, COLUMN_USEFUL, false },
 	[ACTIVE] = { "active_seconds", N_("Held awake"),

@@ -5,6 +5,7 @@
 #include "support/scratch.h"
 #include "support/unit.h"
 #include "sys/pmu.h"
+#include "tui/canvas.h"
 #include "util/text.h"
 
 TEST(hostile_names_become_text)
@@ -26,6 +27,17 @@ TEST(wide_characters_take_two_cells)
 	assert_int_equal(text_width("a唤醒"), 5);
 	assert_int_equal(text_fit("a唤醒", 4), 4);
 	assert_int_equal(text_fit("a唤醒", 5), 7);
+}
+
+TEST(lines_break_between_wide_characters_but_not_in_options)
+{
+	struct arena *arena = arena_new();
+	const char *text = "用 sudo 运行程序，然后 use --auto-tune";
+
+	assert_string_equal(wrap_line(arena, &text, 16), "用 sudo 运行程");
+	assert_string_equal(wrap_line(arena, &text, 20), "序，然后 use");
+	assert_string_equal(text, "--auto-tune");
+	arena_free(arena);
 }
 
 TEST(cpu_lists_may_be_sparse)
@@ -80,6 +92,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(hostile_names_become_text),
 		cmocka_unit_test(wide_characters_take_two_cells),
+		cmocka_unit_test(lines_break_between_wide_characters_but_not_in_options),
 		cmocka_unit_test(cpu_lists_may_be_sparse),
 		cmocka_unit_test(a_captured_tree_is_closed_and_read_only),
 		cmocka_unit_test(a_captured_tree_answers_for_a_pmu),
