@@ -1,6 +1,6 @@
 """A kernel that refuses to be traced."""
 # guest-run: --append lockdown=confidentiality
-from harness import Case
+from harness import Case, needs_bpf
 
 
 class Lockdown(Case):
@@ -9,3 +9,7 @@ class Lockdown(Case):
         self.assertEqual(window["source"], "counters")
         (note,) = [note["text"] for note in window["notes"] if note["key"] == "not_traced"]
         self.assertIn("lockdown", note)
+
+    @needs_bpf
+    def test_the_bpf_source_names_the_cause(self):
+        self.assertIn("lockdown", self.waketop("--source=bpf", "--json=-", status=1).stderr)

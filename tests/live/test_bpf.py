@@ -1,0 +1,113 @@
+"""What is particular to --source=bpf. Its accuracy is in test_blame.py."""
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+from harness import BUILD, WAKETOP, Case, needs_bpf, needs_program, needs_root
+
+LOAD = BUILD / "tests/support/load"
+# More than the map of consumers and the ring of forks and exits can hold.
+STORM = 20000
+
+
+def notes(window):
+    return {note["key"]: note["text"] for note in window["notes"]}
+
+
+def rows(window, name):
+    return [row for row in window["consumers"] if row["name"] == name]
+
+
+@needs_root
+@needs_bpf
+class Sums(Case):
+    def watch(self, *arguments):
+        """Returns a run that has given its first window."""
+        run = self.start(self.command("--source=bpf", "--json=-", "-i1000", *arguments),
+                         stdout=subprocess.PIPE)
+        run.stdout.readline()
+        return run
+
+    def assertAddsUp(self, window):
+        for column in ("wakeups", "caused_wakeups"):
+            self.assertEqual(sum(row[column] for row in window["consumers"]), window["wakeups"])
+        self.assertEqual(sum(cpu["wakeups"] for cpu in window["cpus"]), window["wakeups"])
+        self.assertEqual(sum(window["timeline"]["wakeups"]), window["wakeups"])
+        for cpu in window["cpus"]:
+            idle = sum(state["seconds"] for state in cpu["idle"])
+            self.assertNear(cpu["awake_seconds"] + idle, window["seconds"], 0.01)
+
+    def test_short_windows_lose_nothing_and_add_up_under_load(self):
+        run = self.watch("-t0.05")
+        self.start([LOAD, "--cpu", 0, "--other-cpu", os.cpu_count() - 1, "pingpong", 0, 0.5],
+                   stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        self.start(["sh", "-c", f"{LOAD} --name steady nanosleep 100 1 >count; kill -INT {run.pid}"])
+        windows = [json.loads(line) for line in run.stdout]
+        self.assertGreater(len(windows), 15)
+        for window in windows[:-1]:
+            self.assertAddsUp(window)
+        seen = sum(row["activations"] for window in windows for row in rows(window, "steady"))
+        # Starting, it is woken a few times more.
+        self.assertLess(abs(seen - int((self.scratch / "count").read_text())), 8)
+
+    def test_sleeps_fall_in_their_bucket_and_their_slice(self):
+        window = self.window("--source=bpf", "-w",
+                             f"sleep 1.2; {LOAD} --cpu {os.cpu_count() - 1} nanosleep 1500 0.6")
+        self.assertAddsUp(window)
+        histograms = [state["histogram"] for state in window["cpus"][-1]["idle"]]
+        # 667 µs lies in the fifth bucket, from 300 µs to 1 ms.
+        self.assertGreater(sum(histogram[4] for histogram in histograms), 0.5 * 900)
+        timeline = window["timeline"]
+        self.assertGreater(sum(timeline["wakeups"][int(1.2 / timeline["slice_seconds"]):]), 0.8 * 900)
+
+    def test_a_storm_fits_while_it_is_read_and_is_counted_when_not(self):
+        stopped = self.watch("-t0.3")
+        stopped.send_signal(signal.SIGSTOP)
+        script = ("import threading\n"
+                  "open('/proc/self/comm', 'w').write('storm')\n"
+                  f"for _ in range({STORM}): (thread := threading.Thread()).start(); thread.join()")
+        read = self.window("--source=bpf", "-w", f'{sys.executable} -c "{script}"')
+        stopped.send_signal(signal.SIGCONT)
+        self.assertEqual(notes(read), {})
+        self.assertEqual([row["threads"] for row in rows(read, "storm")], [STORM + 1])
+
+        full, following = (json.loads(stopped.stdout.readline()) for _ in range(2))
+        self.assertRegex(notes(full)["map_full"], r"\d{4,} events")
+        self.assertGreater(full["lost_events"], STORM)
+        self.assertEqual(following["lost_events"], 0)
+        for window in (read, full, following):
+            self.assertAddsUp(window)
+        # The places of tasks whose exit was lost are had back too.
+        stopped.stdout.readline()
+        self.start([LOAD, "--name", "after", "nanosleep", 200, 9], stdout=subprocess.DEVNULL)
+        *_, after = (json.loads(stopped.stdout.readline()) for _ in range(2))
+        self.assertEqual(notes(after), {})
+        self.assertNear(rows(after, "after")[0]["activations"], 200 * after["seconds"], 0.1)
+
+    def test_kernel_consumers_have_names_and_no_addresses(self):
+        done = self.waketop("--source=bpf", "--json=-", "-w", f"{LOAD} nanosleep 100 0.2")
+        (timer,) = rows(json.loads(done.stdout), "hrtimer_wakeup")
+        self.assertGreaterEqual(timer["activations"], 19)
+        self.assertNotRegex(done.stdout, "ffff[0-9a-f]{8}")
+
+    def test_perf_suggests_it_only_when_events_are_many(self):
+        busy = self.window("-w", f"{LOAD} --cpu 0 --other-cpu 0 pingpong 0 0.6 2>/dev/null")
+        self.assertIn("--source=bpf", notes(busy)["many_events"])
+        self.assertNotIn("many_events", notes(self.window("-t0.6")))
+
+    @needs_program("setpriv")
+    def test_a_refusal_names_its_cause(self):
+        self.scratch.chmod(0o755)
+        copy = shutil.copy(WAKETOP, self.scratch)
+        for cause, prefix in [
+                ("sudo", ["setpriv", "--reuid=1000", "--regid=1000", "--clear-groups"]),
+                ("container", ["setpriv", "--bounding-set=-all"]),
+                ("descriptors", ["prlimit", "--nofile=20"]),
+                ("descriptors", ["prlimit", "--nofile=55"])]:
+            done = subprocess.run([*prefix, copy, "--source=bpf", "--json=-", "-t0.1"],
+                                  capture_output=True, text=True)
+            self.assertEqual((done.returncode, done.stdout), (1, ""))
+            self.assertIn(cause, done.stderr)
