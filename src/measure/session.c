@@ -294,6 +294,8 @@ static void follow_machine(struct session *session, uint64_t now, bool thorough)
 		session->suspended_ns += slept;
 		notice(session, CHANGE_RESUMED, now);
 	}
+	if (news.devices)
+		sysroot_devices_changed(session->root);
 	if (news.any_cpu || thorough)
 		read_online(session->root, &session->online);
 	if (news.any_cpu || memcmp(&before, &session->online, sizeof(before)) != 0) {

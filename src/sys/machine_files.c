@@ -12,8 +12,6 @@
 
 #include "util/alloc.h"
 
-#define FOR_READING (O_RDONLY | O_NONBLOCK | O_NOCTTY)
-
 int files_open(int tree, const char *path, int flags)
 {
 	/* A captured tree is someone else's: its links may not lead out of it. */
@@ -44,7 +42,7 @@ static ssize_t read_fully(int fd, char *bytes, size_t size)
 
 ssize_t files_read(int tree, const char *path, char *bytes, size_t size)
 {
-	const int fd = files_open(tree, path, FOR_READING);
+	const int fd = files_open(tree, path, FILES_FOR_READING);
 
 	if (fd < 0)
 		return fd;
@@ -71,7 +69,7 @@ static ssize_t read_to_end(int fd, char **bytes)
 
 ssize_t files_read_whole(int tree, const char *path, char **bytes)
 {
-	const int fd = files_open(tree, path, FOR_READING);
+	const int fd = files_open(tree, path, FILES_FOR_READING);
 
 	if (fd < 0)
 		return fd;
@@ -80,17 +78,25 @@ ssize_t files_read_whole(int tree, const char *path, char **bytes)
 	return length;
 }
 
+static ssize_t read_link_at(int directory, const char *path, char *target, size_t size)
+{
+	const ssize_t length = readlinkat(directory, path, target, size - 1);
+
+	if (length < 0)
+		return -errno;
+	target[length] = '\0';
+	return length;
+}
+
 ssize_t files_read_link(int tree, const char *path, char *target, size_t size)
 {
-	const int fd = files_open(tree, path, O_PATH | O_NOFOLLOW);
+	if (tree < 0)
+		return read_link_at(AT_FDCWD, path, target, size);
 
+	const int fd = files_open(tree, path, O_PATH | O_NOFOLLOW);
 	if (fd < 0)
 		return fd;
-	ssize_t length = readlinkat(fd, "", target, size - 1);
-	if (length < 0)
-		length = -errno;
-	else
-		target[length] = '\0';
+	const ssize_t length = read_link_at(fd, "", target, size);
 	close(fd);
 	return length;
 }

@@ -1,14 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The files behind a sysroot: this machine's if `tree` is -1, or else those under that directory.
- * Only sysroot.c includes this. Failures are negative errno values.
+ * Only sys/ includes this. Failures are negative errno values.
  */
 #ifndef WAKETOP_SYS_MACHINE_FILES_H
 #define WAKETOP_SYS_MACHINE_FILES_H
 
+#include <fcntl.h>
 #include <sys/types.h>
 
 #include "sys/sysroot.h"
+
+#define FILES_FOR_READING (O_RDONLY | O_NONBLOCK | O_NOCTTY)
 
 int files_open(int tree, const char *path, int flags);
 /* These return the length, and end the bytes with a NUL within `size`. */

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "sys/kept_files.h"
 #include "sys/machine_files.h"
 #include "util/alloc.h"
 #include "util/i18n.h"
@@ -17,6 +18,7 @@ struct sysroot {
 	int tree; /* a captured tree's directory, or -1 */
 	struct reading_source recording; /* if set, no file is ever opened */
 	struct reading_listener listener;
+	struct kept_files kept;
 };
 
 #define FORMAT_PATH(path, format)                                  \
@@ -60,9 +62,17 @@ struct sysroot *sysroot_open_recorded(struct reading_source source)
 
 void sysroot_close(struct sysroot *root)
 {
-	if (root && root->tree >= 0)
+	if (!root)
+		return;
+	if (root->tree >= 0)
 		close(root->tree);
+	kept_files_close(&root->kept);
 	free(root);
+}
+
+void sysroot_devices_changed(struct sysroot *root)
+{
+	kept_files_close(&root->kept);
 }
 
 static bool is_recorded(const struct sysroot *root)
@@ -123,11 +133,16 @@ static int end_text(char *text, ssize_t length)
 	return (int)length;
 }
 
-static int read_path(const struct sysroot *root, const char *path, char *text, size_t size)
+static int read_path(struct sysroot *root, const char *path, char *text, size_t size)
 {
-	const ssize_t length = is_recorded(root) ? recall_into(root, READING_FILE, path, text, size)
-						 : files_read(root->tree, path, text, size);
+	ssize_t length;
 
+	if (is_recorded(root))
+		length = recall_into(root, READING_FILE, path, text, size);
+	else if (sysroot_is_live(root))
+		length = kept_files_read(&root->kept, path, text, size);
+	else
+		length = files_read(root->tree, path, text, size);
 	tell(root, READING_FILE, path, text, length);
 	return end_text(text, length);
 }
@@ -168,8 +183,7 @@ char *sysroot_text(struct sysroot *root, struct arena *arena, const char *format
 	return text;
 }
 
-static int read_number(const struct sysroot *root, const char *path, bool is_signed,
-		       uint64_t *value)
+static int read_number(struct sysroot *root, const char *path, bool is_signed, uint64_t *value)
 {
 	char text[64];
 	char *end;

@@ -23,6 +23,8 @@ struct sysroot *sysroot_open(const char *directory, struct error *error);
 /* One that takes every answer from a recording. It is not live, and opens no file. */
 struct sysroot *sysroot_open_recorded(struct reading_source source);
 void sysroot_close(struct sysroot *root);
+/* Files that are read often are kept open. After a rename, a path may lead to another device. */
+void sysroot_devices_changed(struct sysroot *root);
 /* This says what may be changed. No result may depend on it, or a replay would differ. */
 bool sysroot_is_live(const struct sysroot *root);
 

@@ -89,6 +89,27 @@ class Devices(DeviceCase):
         (driver / "bind").write_text(card.name)
         wait_until(is_listed, "the interface to return")
 
+    def test_devices_that_swap_names_are_not_confused(self):
+        def link(*arguments):
+            subprocess.run(["busybox", "ip", "link", "set", *arguments], check=True)
+
+        def swap():
+            for old, new in [("eth0", "spare"), ("eth1", "eth0"), ("spare", "eth1")]:
+                link(old, "name", new)
+
+        def is_up(name):
+            return by_id(json.loads(waketop.stdout.readline())).get(f"net:{name}", {}).get("active_percent") == 100
+
+        waketop = self.start(self.command("--json=-", "-t", 0.2, "-i", 200), stdout=subprocess.PIPE)
+        # By now it keeps their files open.
+        self.assertEqual([is_up("eth0") for _ in range(3)], [False] * 3)
+        swap()
+        self.addCleanup(swap)
+        link("eth0", "up")
+        self.addCleanup(link, "eth0", "down")
+        wait_until(lambda: is_up("eth0"), "the renamed interface to be up")
+        self.assertFalse(is_up("eth1"))
+
 
 class LeavesNoTrace(DeviceCase):
     def strace(self):
@@ -131,7 +152,7 @@ class LeavesNoTrace(DeviceCase):
 
         def refreshes():
             has_shown(b"")
-            return read(self.scratch / "opens").count("1-2/power/runtime_suspended_time\"")
+            return read(self.scratch / "opens").count('"/dev/cpu_dma_latency"')
 
         wait_until(lambda: has_shown(b"Device stats"), "the screen")
         for _ in range(8):
