@@ -8,7 +8,7 @@
 
 #define DEFAULT_SECONDS 2.0
 /* Short, so that there is something to see at once. */
-#define FIRST_WINDOW_SECONDS 0.25
+#define FIRST_WINDOW_SECONDS 0.2
 
 struct run {
 	const struct options *options;

@@ -84,6 +84,9 @@ struct terminal *terminal_open(struct error *error)
 			name ? name : "");
 		return NULL;
 	}
+	/* Until it has once been suspended, ncurses makes a system call of each cursor movement. */
+	endwin();
+	refresh();
 	cbreak();
 	noecho();
 	nonl();

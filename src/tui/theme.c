@@ -81,6 +81,9 @@ static bool start_colours(void)
 
 static attr_t define_pair(int pair, struct colours colours)
 {
+	/* Pair 0 is that of the blanks, so no escape sequence need stand between it and them. */
+	if (colours.foreground == DEFAULT && colours.background == DEFAULT)
+		return colours.attributes;
 	init_pair((short)pair, colours.foreground, colours.background);
 	return COLOR_PAIR(pair) | colours.attributes;
 }

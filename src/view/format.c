@@ -16,6 +16,7 @@ struct scale {
 };
 
 #define SIGNIFICANT (-1)
+#define MOST_DECIMALS 2
 
 static const struct scale scales[] = {
 	{ UNIT_RATE, 0, 9999.5, 1, "", NULL },
@@ -59,6 +60,29 @@ static int three_digit_decimals(double magnitude)
 	return magnitude >= 9.995 ? 1 : 2;
 }
 
+/* As "%.*f", which is slow, and so is left the signs, the huge numbers and the near ties. */
+static void print_fixed(char *text, size_t size, int decimals, double value)
+{
+	static const double powers[MOST_DECIMALS + 1] = { 1, 10, 100 };
+	const double scaled = value * powers[decimals];
+	char digits[sizeof("1000000000.")];
+	char *const end = digits + sizeof(digits);
+	char *start = end;
+
+	if (signbit(value) || scaled >= 1e9 || fabs(scaled - floor(scaled) - 0.5) < 1e-3) {
+		snprintf(text, size, "%.*f", decimals, value);
+		return;
+	}
+	*--start = '\0';
+	for (long rest = lround(scaled), place = 0; rest || place <= decimals;
+	     rest /= 10, place++) {
+		if (decimals && place == decimals)
+			*--start = '.';
+		*--start = (char)('0' + rest % 10);
+	}
+	memcpy(text, start, (size_t)(end - start));
+}
+
 struct quantity format_quantity(enum unit unit, struct figure figure, bool ascii)
 {
 	struct quantity quantity = { "-", "" };
@@ -73,9 +97,14 @@ struct quantity format_quantity(enum unit unit, struct figure figure, bool ascii
 	/* Something that happened must not read as nothing. */
 	const bool rounds_away = unit == UNIT_RATE && value > 0 && value < 0.05;
 
-	snprintf(quantity.number, sizeof(quantity.number), "%s%s%.*f",
-		 figure.state == FIGURE_ESTIMATED ? "~" : "", rounds_away ? "<" : "", decimals,
-		 rounds_away ? 0.1 : value);
+	char *end = quantity.number;
+
+	if (figure.state == FIGURE_ESTIMATED)
+		*end++ = '~';
+	if (rounds_away)
+		*end++ = '<';
+	print_fixed(end, sizeof(quantity.number) - (size_t)(end - quantity.number), decimals,
+		    rounds_away ? 0.1 : value);
 	quantity.unit = ascii && scale->ascii_name ? scale->ascii_name : scale->name;
 	return quantity;
 }

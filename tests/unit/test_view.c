@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Formats, tables and groups. */
+#include <stdio.h>
 #include <string.h>
 
 #include "support/unit.h"
@@ -42,6 +43,23 @@ TEST(figures_get_the_unit_that_suits_them)
 	assert_string_equal(format_figure(arena, UNIT_SECONDS, figure_estimated(2e-6), true),
 			    "~2.00 us");
 	arena_free(arena);
+}
+
+static void assert_prints_as(enum unit unit, int decimals, double value)
+{
+	char expected[32];
+
+	snprintf(expected, sizeof(expected), "%.*f", decimals, value);
+	assert_string_equal(format_quantity(unit, figure_measured(value), true).number, expected);
+}
+
+TEST(figures_round_as_printf_does)
+{
+	for (int i = -2000; i < 20000; i++) {
+		assert_prints_as(UNIT_CELSIUS, 1, i / 200.0);
+		assert_prints_as(UNIT_RPM, 0, i * 99999.25);
+		assert_prints_as(UNIT_WATTS, 2, 2 + i / 4000.0);
+	}
 }
 
 TEST(only_zero_is_blank_in_a_sparkline)
@@ -170,6 +188,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(figures_get_the_unit_that_suits_them),
+		cmocka_unit_test(figures_round_as_printf_does),
 		cmocka_unit_test(only_zero_is_blank_in_a_sparkline),
 		cmocka_unit_test(absent_values_sort_last_and_ties_keep_their_order),
 		cmocka_unit_test(threads_fold_with_their_links),
