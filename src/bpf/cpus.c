@@ -187,16 +187,21 @@ void cpus_collect_time(const struct cpu_books *books, uint64_t now)
 		const struct booked_cpu *booked = &books->booked[id];
 		uint64_t known_ns = 0;
 
-		if (!cpu)
+		/* One that first comes online in the next window has that to account for. */
+		if (!cpu) {
+			entered->until = now;
 			continue;
+		}
 		const uint64_t span_ns =
 			gain(&entered->until,
 			     enter_activity(cpu, entered, &booked->idle, now, &known_ns));
 
 		cpu->trace.unknown_ns += span_ns > known_ns ? span_ns - known_ns : 0;
 		cpu->trace.counted_until += span_ns;
-		if (cpu->trace.counted_until < now)
+		if (span_ns && cpu->trace.counted_until < now) {
+			cpu->trace.counted_early_ns = now - cpu->trace.counted_until;
 			cpu->trace.counted_until = now;
+		}
 		for (int level = 0; level < DOMAIN_LEVELS; level++) {
 			if (booked->briefing.keepers[level] == id + 1)
 				enter_domain(domain_of(cpu, level), &entered->together_ns[level],

@@ -24,6 +24,7 @@ struct cpu_trace {
 	uint64_t entered;
 	uint64_t last_heard;
 	uint64_t counted_until;
+	uint64_t counted_early_ns; /* of this window, which went into the sums of the last */
 
 	uint64_t wakeups;
 	uint64_t awake_ns;

@@ -143,6 +143,7 @@ void traced_restart(struct cpu *cpu, uint64_t now)
 	struct cpu_trace *trace = &cpu->trace;
 
 	trace->counted_until = now;
+	trace->counted_early_ns = 0;
 	trace->wakeups = trace->awake_ns = trace->unknown_ns = trace->unsure_ns = 0;
 	cpu->steps.count = 0;
 	for (size_t i = 0; i < cpu->states.count; i++)
@@ -177,11 +178,9 @@ void traced_report(struct cpu *cpu, uint64_t start, uint64_t now, struct arena *
 	const struct cpu_trace *trace = &cpu->trace;
 
 	count_until(cpu, now);
-	/* An event from beyond the window's end may not make the window longer. */
-	const double scale =
-		trace->counted_until > now
-			? (double)(now - start) / (double)(trace->counted_until - start)
-			: 1;
+	/* An event from beyond a window's end may not make it longer, nor the next one shorter. */
+	const uint64_t counted_ns = trace->counted_until - start - trace->counted_early_ns;
+	const double scale = counted_ns ? (double)(now - start) / (double)counted_ns : 1;
 
 	result->wakeups = figure_measured((double)trace->wakeups);
 	result->awake_seconds = seconds_of(trace->awake_ns, scale);

@@ -59,7 +59,16 @@ class Sums(Case):
         asleep = [sum(state["seconds"] for state in each["idle"][1:]) for each in window["cpus"]]
         for each, seconds in zip(window["cpus"], asleep):
             self.assertNear(seconds + each["idle"][0]["seconds"] + each["awake_seconds"]
-                            + each["unknown_seconds"], window["seconds"], 0.002)
+                            + each["unknown_seconds"], window["seconds"], 1e-6)
         together = window["packages"][0]["idle_together_seconds"]
         self.assertTrue(max(sum(asleep) - window["seconds"], 0.1) <= together <= asleep[0],
                         (together, asleep))
+
+    def test_bpf_follows_a_cpu_that_was_offline_at_the_start(self):
+        self.change(CPU1 / "online", 0)
+        window = self.window("--source=bpf", "--workload",
+                             f"echo 1 >{CPU1}/online; {LOAD} --cpu 1 nanosleep 50 0.6")
+        cpu = window["cpus"][1]
+        known = cpu["awake_seconds"] + sum(state["seconds"] for state in cpu["idle"])
+        self.assertGreater(known, 0.55)
+        self.assertNear(known + cpu["unknown_seconds"], window["seconds"], 1e-6)
