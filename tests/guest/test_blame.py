@@ -1,37 +1,59 @@
-"""The rules of blame on the guest's kernels. Its CPUs take turns, so only counts are exact."""
+"""The known loads on the guest's kernels. Its CPUs take turns, so only counts are exact."""
 import json
 import shlex
+import subprocess
 
 from harness import BUILD, SOURCES, Case
 
 LOAD = BUILD / "tests/support/load"
+TIMERS = ["nanosleep", "timerfd", "itimer", "posix"]
+LOADS = {**{kind: "40 0.5" for kind in TIMERS}, "threads": "20 0.6", "duty": "25 0.6",
+         "forks": "20 0.5", "pingpong": "0 0.4", "chain": "20 2"}
+# Starting and ending, a load waits so many times at most: for the host's files, and for its threads.
+STARTING = 20
+FOR_A_THREAD = 5
 
 
 class Blame(Case):
-    def test_a_chain_is_charged_to_its_head(self):
-        """Each source's run is the workload of the next, so that all see the same load."""
-        workload = f"{LOAD} --name a --cpu 0 --other-cpu 1 chain 20 3 >count"
+    def test_both_sources_count_the_known_loads_alike(self):
+        # Starting is slow here, so all loads share a run. Each source is the next one's workload.
+        subprocess.run([LOAD], capture_output=True)  # fetches it from the host
+        workload = "; ".join(f"{LOAD} --name {kind} --cpu 0 --other-cpu 1 {kind} {pace} >{kind} 2>>sleeps"
+                             for kind, pace in LOADS.items())
         for source in SOURCES:
             arguments = [f"--source={source}", f"--json={source}.json", "-w", workload]
             workload = shlex.join(self.command(*arguments))
         self.waketop(*arguments)
-        count = int((self.scratch / "count").read_text())
-        figures = [self.check_chain(json.loads((self.scratch / f"{source}.json").read_text()), count)
-                   for source in SOURCES]
-        print(f"{figures} ", end="")
-        for first, last in zip(figures[0], figures[-1]):
-            self.assertLessEqual(abs(first - last), max(0.02 * first, 2))
+        counts = {kind: int((self.scratch / kind).read_text()) for kind in LOADS}
+        first, *others = [self.check(json.loads((self.scratch / f"{source}.json").read_text()), counts)
+                          for source in SOURCES]
+        for rows in others:
+            for name in [*LOADS, "chain-b", "chain-c", "pingpong-b"]:
+                for key in ("activations", "wakeups", "caused_wakeups"):
+                    one, other = first[name][key], rows[name][key]
+                    print(f"[{name} {key} {one} and {other}] " if one != other else "", end="")
+                    self.assertLessEqual(abs(one - other), max(0.02 * one, 2), f"{key} of {name}")
+            self.assertNear(rows["duty"]["cpu_seconds"], first["duty"]["cpu_seconds"], 0.02)
 
-    def check_chain(self, window, count):
+    def check(self, window, counts):
         rows = {row["name"]: row for row in window["consumers"]}
         self.assertEqual(window["notes"], [])
         self.assertEqual(window["lost_events"], 0)
         for column in ("wakeups", "caused_wakeups"):
             self.assertEqual(sum(row[column] for row in window["consumers"]), window["wakeups"])
-        self.assertNear(rows["a-c"]["activations"], count, 0.15)
-        downstream = sum(rows[name]["wakeups"] for name in ("a", "a-b", "a-c"))
-        self.assertGreater(downstream, count)
-        self.assertGreater(rows["a"]["caused_wakeups"], 0.7 * downstream)
         self.assertIn("timer", [row["kind"] for name, row in rows.items() if name.startswith("tick_")])
-        return [rows[name][key] for name in ("a", "a-b", "a-c")
-                for key in ("activations", "wakeups", "caused_wakeups")]
+
+        for kind in [*TIMERS, "threads"]:
+            # A timer that has already expired is no sleep.
+            most = counts[kind] + STARTING + FOR_A_THREAD * rows[kind]["threads"]
+            self.assertTrue(0.8 * counts[kind] <= rows[kind]["activations"] <= most, (counts[kind], rows[kind]))
+        self.assertEqual(rows["threads"]["threads"], 5)
+        self.assertEqual(rows["forks-child"]["threads"], counts["forks"])
+        for name, sleeps in zip(("pingpong", "pingpong-b"), (self.scratch / "sleeps").read_text().split()):
+            self.assertLessEqual(abs(rows[name]["activations"] - int(sleeps)), max(0.03 * int(sleeps), STARTING))
+
+        self.assertNear(rows["chain-c"]["activations"], counts["chain"], 0.15)
+        downstream = sum(rows[name]["wakeups"] for name in ("chain", "chain-b", "chain-c"))
+        self.assertGreater(downstream, counts["chain"])
+        self.assertGreater(rows["chain"]["caused_wakeups"], 0.7 * downstream)
+        return rows
