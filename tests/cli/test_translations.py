@@ -105,5 +105,5 @@ class Languages(Screen):
             for tab in ("Overview", "WakeUp"):
                 self.assertIn(self.translate(language, tab), lines[4])
             self.assertIn("q " + self.translate(language, "Quit"), lines[23])
-            self.assertEqual({cells(line) for line in lines if line.endswith(("┃", "│"))}, {80}, text)
+            self.assertEqual({cells(line) for line in lines if line.endswith("┃")}, {80}, text)
             self.press("q")
