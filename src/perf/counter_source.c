@@ -167,7 +167,8 @@ static struct event count_up_to(struct counted_cpu *cpu, unsigned index, int tid
 	struct group *group = &cpu->groups[index];
 	const struct event event = { .kind = EVENT_COUNTER,
 				     .tid = group->after_gap ? 0 : tid,
-				     .counter = { index, advance(&group->last.value, value) } };
+				     .counter.index = index,
+				     .counter.amount = advance(&group->last.value, value) };
 
 	group->after_gap = false;
 	return event;
