@@ -60,8 +60,9 @@ int review_open(struct review *review, struct options *options, struct error *er
 		onlookers->timeline = trace_events_sink(review->timeline);
 	}
 	if (options->baseline) {
-		comparison = baseline_load(options->baseline,
-					   options->view.grouping == GROUP_BY_CGROUP, error);
+		comparison =
+			baseline_load(options->baseline, options->view.grouping == GROUP_BY_CGROUP,
+				      options->seconds, error);
 		if (!comparison)
 			return -1;
 	}

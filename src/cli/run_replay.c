@@ -75,9 +75,11 @@ static int write_windows(const struct options *options, struct replay *replay,
 
 int replay_to_reports(const struct options *options, struct error *error)
 {
-	const struct replay_options wanted = { options->seconds,
-					       options->session.instruments.command_lines,
-					       options->session.onlookers };
+	const struct replay_options wanted = {
+		.window_seconds = options->seconds,
+		.command_lines = options->session.instruments.command_lines,
+		.onlookers = options->session.onlookers,
+	};
 	struct replay *replay = replay_open(options->replay, &wanted, error);
 	struct reports reports = { 0 };
 

@@ -29,11 +29,13 @@ static int load_report(struct report_reader *reader, bool by_cgroup, struct comp
 	return status;
 }
 
-static int load_replay(const char *path, bool by_cgroup, struct comparison **comparison,
-		       struct error *error)
+static int load_replay(const char *path, bool by_cgroup, double window_seconds,
+		       struct comparison **comparison, struct error *error)
 {
+	const struct replay_options options = { .window_seconds = window_seconds,
+						.any_windows = true };
 	struct error problem;
-	struct replay *replay = replay_open(path, &(struct replay_options){ 0 }, &problem);
+	struct replay *replay = replay_open(path, &options, &problem);
 	struct result *result;
 	int status;
 
@@ -51,7 +53,8 @@ static int load_replay(const char *path, bool by_cgroup, struct comparison **com
 	return status;
 }
 
-struct comparison *baseline_load(const char *path, bool by_cgroup, struct error *error)
+struct comparison *baseline_load(const char *path, bool by_cgroup, double window_seconds,
+				 struct error *error)
 {
 	struct report_reader reader = { .file = gzopen(path, "re"), .path = path };
 	struct comparison *comparison = NULL;
@@ -63,9 +66,10 @@ struct comparison *baseline_load(const char *path, bool by_cgroup, struct error 
 		return NULL;
 	}
 
-	const int status = report_reader_sees_json(&reader)
-				   ? load_report(&reader, by_cgroup, &comparison, error)
-				   : load_replay(path, by_cgroup, &comparison, error);
+	const int status =
+		report_reader_sees_json(&reader)
+			? load_report(&reader, by_cgroup, &comparison, error)
+			: load_replay(path, by_cgroup, window_seconds, &comparison, error);
 	gzclose(reader.file);
 	if (status == 0)
 		return comparison;

@@ -6,8 +6,11 @@
 #include "compare/comparison.h"
 #include "util/error.h"
 
-/* `path` is borrowed for as long as the comparison. A report's own grouping overrules `by_cgroup`.
+/*
+ * `path` is borrowed for as long as the comparison. A report's own grouping overrules `by_cgroup`.
+ * Another tool's trace is cut into windows of `window_seconds`, unless that is 0.
  */
-struct comparison *baseline_load(const char *path, bool by_cgroup, struct error *error);
+struct comparison *baseline_load(const char *path, bool by_cgroup, double window_seconds,
+				 struct error *error);
 
 #endif

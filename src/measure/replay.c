@@ -32,7 +32,7 @@ static int open_contents(struct replay *replay, const char *path,
 			import_watch(replay->import, options->onlookers.timeline);
 		return replay->import ? 0 : -EINVAL;
 	}
-	if (options->window_seconds > 0)
+	if (options->window_seconds > 0 && !options->any_windows)
 		return error_set(
 			error, EINVAL,
 			_("%s keeps the windows it was recorded with, since its counters were read only at their ends; leave out --time"),
@@ -45,7 +45,8 @@ static int open_contents(struct replay *replay, const char *path,
 struct replay *replay_open(const char *path, const struct replay_options *options,
 			   struct error *error)
 {
-	const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+	/* A FIFO is to be refused, not waited for. */
+	const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
 
 	if (fd < 0) {
 		if (errno == EACCES)

@@ -12,6 +12,7 @@
 
 struct replay_options {
 	double window_seconds; /* for another tool's trace; 0 makes it one window */
+	bool any_windows; /* a recording then ignores `window_seconds`, and is not refused */
 	bool command_lines; /* if the recording has them */
 	struct onlookers onlookers;
 };

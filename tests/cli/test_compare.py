@@ -84,8 +84,15 @@ class Baseline(TraceCase):
                       "\n".join(json.dumps(window, indent="\t", sort_keys=True) for window in windows)]:
             self.assertEqual(self.changes(saved), expected)
 
-    def test_one_window_is_too_few_to_tell_the_noise(self):
+    def test_time_divides_a_trace_but_not_a_recording(self):
         changes = self.changes(BEFORE)
+        self.assertFindsAll(changes)
+        self.assertEqual((changes["before"], changes["notes"]), ({"windows": 5, "seconds": 5}, []))
+        self.assertEqual(self.changes(RECORDING.read_bytes())["before"]["windows"],
+                         len(self.windows(f"--replay={RECORDING}")))
+
+    def test_one_window_is_too_few_to_tell_the_noise(self):
+        changes = self.window("--replay=after", "--baseline=before")["changes"]
         self.assertEqual([note["key"] for note in changes["notes"]], ["few_windows"])
         self.assertIn(("up", "rose"), [(row["name"], row["verdict"]) for row in changes["consumers"]])
 
