@@ -96,7 +96,7 @@ struct quantity format_quantity(enum unit unit, struct figure figure, bool ascii
 							    : scale->decimals;
 	/* Something that happened must not read as nothing. */
 	const bool rounds_away = unit == UNIT_RATE && value > 0 && value < 0.05;
-
+	const bool is_minus_zero = value <= 0 && value > -0.5 * pow(10, -decimals);
 	char *end = quantity.number;
 
 	if (figure.state == FIGURE_ESTIMATED)
@@ -104,7 +104,7 @@ struct quantity format_quantity(enum unit unit, struct figure figure, bool ascii
 	if (rounds_away)
 		*end++ = '<';
 	print_fixed(end, sizeof(quantity.number) - (size_t)(end - quantity.number), decimals,
-		    rounds_away ? 0.1 : value);
+		    rounds_away ? 0.1 : (is_minus_zero ? 0 : value));
 	quantity.unit = ascii && scale->ascii_name ? scale->ascii_name : scale->name;
 	return quantity;
 }

@@ -117,10 +117,11 @@ static struct table *add_consumer_table(struct page *page, const char *key, cons
 
 static void sort_by_blame(struct table *table)
 {
-	table_sort(
-		table,
-		consumer_columns[table_column_is_empty(table, CAUSED) ? ACTIVATIONS : CAUSED].key,
-		false);
+	size_t column = CAUSED;
+
+	if (table_column_is_empty(table, CAUSED))
+		column = table_column_is_empty(table, WAKEUPS) ? ACTIVATIONS : WAKEUPS;
+	table_sort(table, consumer_columns[column].key, false);
 }
 
 void build_overview_page(const struct view *view, struct page *page)

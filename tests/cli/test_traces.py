@@ -4,6 +4,7 @@ import gzip
 import io
 import lzma
 import os
+import os
 import random
 import re
 import resource
@@ -233,6 +234,19 @@ class Text(TraceCase):
 
         window = self.replay(printed(without(story(), "irq_handler_exit")))
         self.assertNotIn("arch timer", column(window, "cpu_seconds"))
+
+    def test_without_causes_the_list_goes_by_wakeups(self):
+        rows = without(story(), "irq", "hrtimer")
+        last = rows[-1]
+        for _ in range(3):
+            rows.append((*last[:4], "sched_waking", "comm=eager pid=900 prio=120 target_cpu=000"))
+        self.assertEqual(column(self.replay(printed(rows)), "activations")["eager"], 3)
+        listed = self.waketop(self.save(printed(rows)), "--text").stdout.split("Who wakes")[1]
+        self.assertGreater(listed.index("eager"), max(listed.index("player"), listed.index("mixer")))
+
+    def test_a_fifo_is_refused_without_waiting_for_a_writer(self):
+        os.mkfifo(self.scratch / "fifo")
+        self.assertIn("no regular file", self.waketop("--replay=fifo", status=1).stderr)
 
     def test_nothing_comes_from_this_machine(self):
         window = self.replay(printed(story()))

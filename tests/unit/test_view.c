@@ -21,6 +21,8 @@ TEST(figures_get_the_unit_that_suits_them)
 		{ UNIT_RATE, 0.01, "<0.1" },
 		{ UNIT_RATE, 15000.4, "15000" },
 		{ UNIT_SHARE, 0.238, "23.8%" },
+		{ UNIT_SHARE, -0.0004, "0.0%" },
+		{ UNIT_SHARE, -0.0006, "-0.1%" },
 		{ UNIT_LOAD, 0.25, "250 ms/s" },
 		{ UNIT_LOAD, 0.99996, "1.00 s/s" },
 		{ UNIT_SECONDS, 0.0000123, "12.3 µs" },
