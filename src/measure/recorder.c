@@ -65,6 +65,12 @@ static void hear(void *context, const struct reading *reading)
 	tape_write(recorder->tape, &entry);
 }
 
+static int refuse_path(const struct recorder *recorder, int status, struct error *error)
+{
+	return error_set(error, -status, _("cannot record to %s: %s; name another file"),
+			 recorder->path, strerror(-status));
+}
+
 static int open_private(struct recorder *recorder, struct error *error)
 {
 	const char *path = recorder->path;
@@ -77,9 +83,7 @@ static int open_private(struct recorder *recorder, struct error *error)
 			_("will not record to %s: it is a symbolic link that another user made, or a loop; name another file"),
 			path);
 	if (recorder->fd < 0)
-		return error_set(error, -recorder->fd,
-				 _("cannot record to %s: %s; name another file"), path,
-				 strerror(-recorder->fd));
+		return refuse_path(recorder, recorder->fd, error);
 	recorder->regular = fstat(recorder->fd, &about) == 0 && S_ISREG(about.st_mode);
 	if (recorder->regular && !recorder->created &&
 	    (about.st_uid != geteuid() || fchmod(recorder->fd, PRIVATE_MODE) < 0))
@@ -125,6 +129,8 @@ int recorder_check(const struct recorder *recorder, struct error *error)
 {
 	if (!recorder || recorder->status == 0)
 		return 0;
+	if (!recorder->begun)
+		return refuse_path(recorder, recorder->status, error);
 	if (recorder->status == -EMSGSIZE)
 		return error_set(
 			error, EMSGSIZE,
@@ -223,7 +229,7 @@ void recorder_begin(struct recorder *recorder, const struct window_end *start)
 	if (!recorder)
 		return;
 	put_bound(recorder, TAPE_BEGIN, start, NULL);
-	recorder->begun = true;
+	recorder->begun = recorder->status == 0;
 	if (recorder->regular && ftruncate(recorder->fd, lseek(recorder->fd, 0, SEEK_CUR)) < 0 &&
 	    recorder->status == 0)
 		recorder->status = -errno;

@@ -3,6 +3,7 @@ import gzip
 import json
 import os
 import random
+import re
 import resource
 import shlex
 import shutil
@@ -158,6 +159,25 @@ class Recording(Case):
         self.assertIn("cut short", again.stderr)
         self.assertGreaterEqual(again.stdout.count("\n"), 2)
         self.assertTrue(done.stdout.startswith(again.stdout))
+
+    def test_a_disk_that_is_full_from_the_start_promises_no_replay(self):
+        done = self.waketop(*self.options, "--json=-", status=1, preexec_fn=lambda:
+                            resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
+        self.assertRegex(done.stderr, r"\Awaketop: cannot record to .*: File too large; .*\n\Z")
+        self.assertFalse(self.path.exists())
+
+    def test_the_specification_names_every_type_and_field(self):
+        self.window(*self.options)
+        cursor = tape.Cursor(next(tape.blocks(self.path.read_bytes()))[1])
+        names = set()
+        while cursor.take(tape.UNSIGNED) == 0:
+            names.add(cursor.take(tape.BYTES).decode())
+            for _ in range(cursor.take(tape.UNSIGNED)):
+                names.add(cursor.take(tape.BYTES).decode())
+                cursor.take(tape.UNSIGNED)
+        self.assertLess({"switch", "to_tid", "end"}, names)
+        specified = (SOURCE / "docs/recording.md").read_text().split("### Calls")[1]
+        self.assertEqual(names - set(re.findall(r"\w+", specified)), set())
 
     def test_options_that_do_not_go_together(self):
         self.window(*self.options)

@@ -28,8 +28,8 @@ static int as_recording(const uint8_t *data, size_t size)
 /* `choice` picks the format and the grouping. */
 static void render(const struct result *result, size_t choice)
 {
-	static renderer *const renderers[] = { render_json, render_text, render_html,
-					       render_markdown };
+	static renderer *const renderers[] = { render_json,	render_text, render_html,
+					       render_markdown, render_csv,  render_folded };
 	const struct view view = { .arena = arena_new(),
 				   .result = result,
 				   .options.grouping =
