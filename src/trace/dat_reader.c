@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,9 +19,13 @@ struct dat_reader {
 	const char *path;
 	pid_t worker; /* 0 once it is reaped */
 	FILE *pipe;
+	int receipts[2]; /* both ends stay open, so that a receipt for an ended worker is no SIGPIPE
+			  */
+	struct dat_batches *batches;
+	size_t batches_received;
+	const unsigned char *batch;
 	size_t batch_size;
 	size_t taken;
-	unsigned char batch[DAT_BATCH_BYTES];
 };
 
 static int refuse(const struct dat_reader *reader, int status, struct error *error)
@@ -73,14 +78,15 @@ static bool start_worker(struct dat_reader *reader, int fd)
 {
 	int ends[2];
 
-	if (pipe2(ends, O_CLOEXEC) < 0)
+	if (pipe2(reader->receipts, O_CLOEXEC) < 0 || pipe2(ends, O_CLOEXEC) < 0)
 		return false;
-	fcntl(ends[0], F_SETPIPE_SZ, 2 * DAT_BATCH_BYTES);
 
 	const pid_t worker = fork();
 	if (worker == 0) {
 		close(ends[0]);
-		dat_worker_run(fd, ends[1]);
+		close(reader->receipts[1]);
+		dat_worker_run(
+			fd, (struct dat_channel){ ends[1], reader->receipts[0], reader->batches });
 	}
 	close(ends[1]);
 	reader->pipe = fdopen(ends[0], "r");
@@ -97,6 +103,11 @@ struct dat_reader *dat_reader_open(int fd, const char *path, struct survey *surv
 	struct dat_reader *reader = xcalloc(1, sizeof(*reader));
 
 	reader->path = path;
+	reader->receipts[0] = reader->receipts[1] = -1;
+	reader->batches = mmap(NULL, sizeof(*reader->batches), PROT_READ | PROT_WRITE,
+			       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (reader->batches == MAP_FAILED)
+		out_of_memory();
 	if (!start_worker(reader, fd))
 		error_set(error, errno, _("cannot start a process to read %s: %s"), path,
 			  strerror(errno));
@@ -117,6 +128,11 @@ void dat_reader_close(struct dat_reader *reader)
 	reap(reader);
 	if (reader->pipe)
 		fclose(reader->pipe);
+	if (reader->receipts[0] >= 0) {
+		close(reader->receipts[0]);
+		close(reader->receipts[1]);
+	}
+	munmap(reader->batches, sizeof(*reader->batches));
 	free(reader);
 }
 
@@ -161,15 +177,17 @@ int dat_reader_next(struct dat_reader *reader, struct entry *entry, struct error
 	if (reader->taken == reader->batch_size) {
 		size_t size;
 
+		if (reader->batches_received && write(reader->receipts[1], "", 1) != 1)
+			return error_set(error, errno, _("cannot read %s: %s"), reader->path,
+					 strerror(errno));
 		if (!receive(reader, &size, sizeof(size))) {
 			const int status = reap(reader);
 
 			return status == DAT_DONE ? 0 : refuse(reader, status, error);
 		}
-		if (size > sizeof(reader->batch))
+		if (size > DAT_BATCH_BYTES)
 			return refuse(reader, DAT_DAMAGED, error);
-		if (!receive(reader, reader->batch, size))
-			return refuse(reader, reap(reader), error);
+		reader->batch = reader->batches->bytes[reader->batches_received++ % DAT_BATCHES];
 		reader->batch_size = size;
 		reader->taken = 0;
 	}

@@ -26,6 +26,7 @@
 /* It first parses every format and symbol of the kernel, which an emulated CPU takes 10 s for. */
 #define OPENING_SECONDS 60
 #define ROUND_RECORDS 32768
+#define RECORDS_BETWEEN_RELEASES 131072
 #define TASK_SLOTS 1024
 
 /* Not in the header, so a release of the library may lack it. */
@@ -54,9 +55,10 @@ struct cursor {
 /* What it holds is freed by the end of the process. */
 struct worker {
 	struct survey *survey; /* to be filled in; NULL on the pass that sends the entries */
-	int pipe;
+	struct dat_channel channel;
+	size_t batches_sent;
 	size_t unsent;
-	unsigned char outbox[DAT_BATCH_BYTES];
+	unsigned char *outbox; /* one of the channel's batches */
 	bool swapped;
 	struct tep_handle *formats;
 	struct decoder *decoder;
@@ -159,11 +161,16 @@ static void send_bytes(int pipe, const void *bytes, size_t size)
 
 static void send_batch(struct worker *worker)
 {
+	char receipt;
+
 	if (!worker->unsent)
 		return;
-	send_bytes(worker->pipe, &worker->unsent, sizeof(worker->unsent));
-	send_bytes(worker->pipe, worker->outbox, worker->unsent);
+	send_bytes(worker->channel.pipe, &worker->unsent, sizeof(worker->unsent));
 	worker->unsent = 0;
+	if (++worker->batches_sent >= DAT_BATCHES &&
+	    read(worker->channel.receipts, &receipt, 1) != 1)
+		_exit(DAT_DAMAGED);
+	worker->outbox = worker->channel.batches->bytes[worker->batches_sent % DAT_BATCHES];
 }
 
 static void pack(struct worker *worker, const void *bytes, size_t size)
@@ -193,7 +200,7 @@ static void send_entry(struct worker *worker, const char *name)
 	for (unsigned i = 0; i < entry->head.event_count; i++)
 		pack(worker, &entry->events[i], sizeof(*entry->events));
 	entry->text[0] = '\0';
-	if (worker->unsent > sizeof(worker->outbox) - sizeof(*entry) - sizeof(lengths))
+	if (worker->unsent > DAT_BATCH_BYTES - sizeof(*entry) - sizeof(lengths))
 		send_batch(worker);
 }
 
@@ -203,10 +210,10 @@ static void take_record(struct worker *worker, const struct tep_record *record)
 
 	if (record->ts > INT64_MAX)
 		_exit(DAT_DAMAGED);
-	if (++worker->records % ROUND_RECORDS == 0) {
+	if (++worker->records % ROUND_RECORDS == 0)
 		renew_patience(PATIENCE_SECONDS);
+	if (worker->records % RECORDS_BETWEEN_RELEASES == 0)
 		release_mapped_pages(record->data);
-	}
 	if (record->missed_events) {
 		*head = (struct entry_head){ .kind = ENTRY_LOSS,
 					     .cpu = record->cpu,
@@ -327,7 +334,7 @@ static void keep_quiet(void)
 	sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-void dat_worker_run(int trace_fd, int pipe_fd)
+void dat_worker_run(int trace_fd, struct dat_channel channel)
 {
 	struct worker *worker = xcalloc(1, sizeof(*worker));
 	struct survey survey = { .has_contexts = true };
@@ -339,7 +346,8 @@ void dat_worker_run(int trace_fd, int pipe_fd)
 	struct tracecmd_input *file = tracecmd_open_fd(trace_fd, TRACECMD_FL_LOAD_NO_PLUGINS);
 	if (!file)
 		_exit(DAT_DAMAGED);
-	worker->pipe = pipe_fd;
+	worker->channel = channel;
+	worker->outbox = channel.batches->bytes[0];
 	worker->formats = tracecmd_get_tep(file);
 	worker->swapped = tep_is_file_bigendian(worker->formats) != tep_is_bigendian();
 	worker->decoder = decoder_new((size_t)tep_get_long_size(worker->formats), worker->swapped);
@@ -350,7 +358,7 @@ void dat_worker_run(int trace_fd, int pipe_fd)
 	survey_buffer(worker, file);
 	for (int i = 0; i < tracecmd_buffer_instances(file); i++)
 		survey_buffer(worker, tracecmd_buffer_instance_handle(file, i));
-	send_bytes(pipe_fd, &survey, sizeof(survey));
+	send_bytes(channel.pipe, &survey, sizeof(survey));
 
 	worker->survey = NULL;
 	send_in_time_order(worker);
@@ -359,10 +367,10 @@ void dat_worker_run(int trace_fd, int pipe_fd)
 
 #else
 
-void dat_worker_run(int trace_fd, int pipe_fd)
+void dat_worker_run(int trace_fd, struct dat_channel channel)
 {
 	(void)trace_fd;
-	(void)pipe_fd;
+	(void)channel;
 	_exit(DAT_NO_LIBRARY);
 }
 

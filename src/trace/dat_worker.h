@@ -3,9 +3,10 @@
  * The process in which libtracecmd reads a trace.dat. The library trusts its input, so it is kept
  * where a crash or an endless loop does no harm.
  *
- * It writes a struct survey, and then batches of entries, each batch after its size as a size_t. An
- * entry is its head, a struct dat_lengths, its name, its text and its events. Only the exit status
- * tells whether that was all.
+ * It writes a struct survey to a pipe, and then the size of each batch of entries, as a size_t. The
+ * batches take turns in shared memory, since copying them through the pipe cost a seventh of the
+ * time. An entry is its head, a struct dat_lengths, its name, its text and its events. Only the
+ * exit status tells whether that was all.
  */
 #ifndef WAKETOP_TRACE_DAT_WORKER_H
 #define WAKETOP_TRACE_DAT_WORKER_H
@@ -13,6 +14,7 @@
 #include "trace/entry.h"
 
 #define DAT_BATCH_BYTES (128 << 10)
+#define DAT_BATCHES 4
 
 enum dat_status {
 	DAT_DONE,
@@ -28,7 +30,17 @@ struct dat_lengths {
 	uint16_t text;
 };
 
+struct dat_batches {
+	unsigned char bytes[DAT_BATCHES][DAT_BATCH_BYTES];
+};
+
+struct dat_channel {
+	int pipe;
+	int receipts; /* gives a byte for each batch that has been read */
+	struct dat_batches *batches;
+};
+
 /* To be called just after fork(). */
-_Noreturn void dat_worker_run(int trace_fd, int pipe_fd);
+_Noreturn void dat_worker_run(int trace_fd, struct dat_channel channel);
 
 #endif

@@ -347,6 +347,13 @@ class Dat(TraceCase):
             self.assertEqual(self.replay(self.sleepers(*machine)), window, machine)
         self.assertEqual(self.replay(gzip.compress(self.sleepers())), window)
 
+    def test_a_long_trace_arrives_whole_and_in_order(self):
+        self.make([tracedat.sleeper(cpu, 2000) for cpu in range(2)])
+        window = self.window("--replay=made.dat")
+        self.assertSeconds(idle_seconds(window), {(0, 1): 1.8, (1, 1): 1.8})
+        self.assertNotIn("out_of_order", notes(window))
+        self.assertEqual(len(self.windows("--replay=made.dat", "--time=0.1", "--iteration=2")), 2)
+
     @needs_program("trace-cmd")
     def test_its_text_gives_the_same(self):
         window = self.replay(self.sleepers())
