@@ -5,6 +5,7 @@ from typing import BinaryIO, NamedTuple
 
 PAGE = 4096
 MAX_DELTA = 1 << 27
+CLOCKS = "[local] global\n"
 OPTION_TRACE_CLOCK = 4
 MISSED_EVENTS_STORED = 3 << 30
 COMMON = [("unsigned short common_type", "H"), ("unsigned char common_flags", "B"),
@@ -97,7 +98,8 @@ class Writer:
             parts += [system.encode() + b"\0", self.pack("I", 1), self.sized("Q", text)]
         return b"".join([*parts, self.sized("I", SYMBOLS), self.sized("I", '0xc0002000 : "x"\n'),
                          self.sized("Q", "1 init\n"), self.pack("I", cpus), b"options  \0",
-                         self.pack("HIH", OPTION_TRACE_CLOCK, 0, 0), b"flyrecord\0"])
+                         self.pack("H", OPTION_TRACE_CLOCK), self.sized("I", CLOCKS + "\0"),
+                         self.pack("H", 0), b"flyrecord\0"])
 
     def word(self, kind: int, delta: int) -> bytes:
         return self.pack("I", delta << 5 | kind if self.order == "<" else kind << 27 | delta)
@@ -124,7 +126,7 @@ class Writer:
     def write(self, file: BinaryIO, cpus: list[Iterable[Record]]) -> None:
         file.write(self.header(len(cpus)))
         table = file.tell()
-        file.write(bytes(16 * len(cpus)) + self.sized("Q", "[local] global\n"))
+        file.write(bytes(16 * len(cpus)) + self.sized("Q", CLOCKS))
         offset = file.tell() // PAGE * PAGE + PAGE
         for cpu, records in enumerate(cpus):
             file.seek(offset)
