@@ -18,6 +18,7 @@ enum {
 	HOLDERS,
 	DRIVER,
 	POLICY,
+	ID,
 	COLUMN_COUNT
 };
 
@@ -44,6 +45,7 @@ static const struct column device_columns[COLUMN_COUNT] = {
 	[POLICY] = { "policy", N_("Policy"),
 		     N_("A SATA link's power policy, Wi-Fi power save, or a devfreq governor."),
 		     UNIT_TEXT, COLUMN_EXTRA, false },
+	[ID] = { "id", N_("Id"), NULL, UNIT_TEXT, COLUMN_EXTRA, false },
 };
 
 enum {
@@ -154,7 +156,8 @@ static void add_device(struct table *table, const struct device_result *device)
 		       holder_titles(table->arena, device->holders, device->holder_count));
 	table_set_text(table, &cells[DRIVER], device->driver);
 	table_set_text(table, &cells[POLICY], device->setting);
-	cells[KIND].tone = cells[DRIVER].tone = cells[POLICY].tone = TONE_QUIET;
+	table_set_text(table, &cells[ID], device->id);
+	cells[KIND].tone = cells[DRIVER].tone = cells[POLICY].tone = cells[ID].tone = TONE_QUIET;
 	if (device->state == DEVICE_STATE_ASLEEP || device->state == DEVICE_STATE_OFF)
 		cells[STATE].tone = TONE_GOOD;
 }

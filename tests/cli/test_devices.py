@@ -19,10 +19,21 @@ class Devices(Case):
         self.assertIn("Pad\\x1b[2J", self.waketop("--sysroot", tree, "-t", 0.01).stdout)
 
     def test_pci_devices_are_named(self):
-        tree = self.tree({"/sys/bus/pci/devices/0000:01:00.0/vendor": "0x8086",
-                          "/sys/bus/pci/devices/0000:01:00.0/device": "0x10d3"})
-        (device,) = self.window("--sysroot", tree, "-t", 0.01)["devices"]
-        self.assertEqual(device["name"], "Intel Corporation 82574L Gigabit Network Connection")
+        names = {("0x8086", "0x10d3", "0x020000"): "Intel 82574L Gigabit Network Connection",
+                 ("0x1002", "0xfffe", "0x030000"): "AMD/ATI VGA compatible controller 1002:fffe",
+                 ("0x10ec", "0xfffe", "0x028000"): "Realtek Network controller 10ec:fffe",
+                 ("0x144d", "0xfffe", ""): "Samsung Device 144d:fffe",
+                 ("0xfffa", "0x0001", "0x0c0330"): "USB controller fffa:0001"}
+        tree = self.tree({f"/sys/bus/pci/devices/0000:0{bus}:00.0/{file}": text
+                          for bus, ids in enumerate(names)
+                          for file, text in zip(["vendor", "device", "class"], ids)})
+        devices = self.window("--sysroot", tree, "-t", 0.01)["devices"]
+        self.assertEqual([device["name"] for device in devices], list(names.values()))
+
+    def test_twins_are_told_apart(self):
+        tree = self.tree({f"/sys/bus/usb/devices/{port}/product": "Hub" for port in ["1-1", "1-2"]})
+        text = self.waketop("--sysroot", tree, "-t", 0.01).stdout
+        self.assertRegex(text, r"Hub +usb:1-1\n.*Hub +usb:1-2\n")
 
     @needs_data
     def test_the_fans_and_zones_of_a_captured_machine(self):
