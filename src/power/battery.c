@@ -136,13 +136,15 @@ static void add_up(struct battery_meter *meter, enum role role, const struct str
 	const bool idle = !discharging || on_mains;
 	if (!idle && (bank->seen_idle || stretch->suspended))
 		bank->settled_at = stretch->end + SETTLING_SECONDS;
+	/* Some of the stretch was still on mains. */
+	bank->tally.estimated |= !idle && bank->seen_idle;
 	bank->seen_idle = idle;
 
 	const bool settling = stretch->end < bank->settled_at;
 	if (idle)
-		bank->tally.state = METER_NOT_DISCHARGING;
+		tally_skip(&bank->tally, METER_NOT_DISCHARGING, stretch->seconds);
 	else if (pending || watts.value < (settling ? SETTLING_WATTS : LEAST_WATTS))
-		bank->tally.state = METER_SETTLING;
+		tally_skip(&bank->tally, METER_SETTLING, stretch->seconds);
 	else
 		tally_add(&bank->tally, watts, stretch->seconds);
 	bank->disturbed |= !idle && (settling || bank->tally.state != METER_OK);

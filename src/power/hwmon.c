@@ -157,7 +157,7 @@ static void read_sensor(struct sysroot *root, struct sensor *sensor, const struc
 	uint64_t value;
 
 	if (state != METER_OK) {
-		tally->state = state;
+		tally_skip(tally, state, stretch->seconds);
 		sensor->counter.has_last = false;
 		sensor->counter.has_moved = false;
 		return;

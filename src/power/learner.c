@@ -4,6 +4,8 @@
 #include <math.h>
 
 #define SPAN_SECONDS 15.0
+/* Over this long, the minute that a gauge may lag hardly moves the mean. */
+#define LONG_SPAN_SECONDS 600.0
 
 static bool is_disturbed(const struct result *result)
 {
@@ -26,6 +28,26 @@ static bool has_jumped_from(const struct activity *a, const struct activity *b)
 			return true;
 	}
 	return false;
+}
+
+static bool runs_workload(const struct result *result)
+{
+	for (size_t i = 0; i < result->consumer_count; i++) {
+		if (result->consumers[i].in_workload)
+			return true;
+	}
+	return false;
+}
+
+/* What went before the first span is not known, except that a workload was not yet running. */
+static bool load_has_just_changed(const struct learner *learner, const struct result *result)
+{
+	const struct activity *activity = &learner->span.activity;
+
+	if (!learner->has_previous)
+		return learner->seconds < LONG_SPAN_SECONDS && runs_workload(result);
+	return has_jumped_from(activity, &learner->previous) ||
+	       has_jumped_from(&learner->previous, activity);
 }
 
 const struct observation *learner_feed(struct learner *learner, const struct result *result,
@@ -53,9 +75,7 @@ const struct observation *learner_feed(struct learner *learner, const struct res
 	/* After a change, a gauge that averages is still telling of what went before. */
 	const bool lags =
 		span->source == POWER_SOURCE_BATTERY || span->source == POWER_SOURCE_HWMON;
-	const bool stale = lags && learner->has_previous &&
-			   (has_jumped_from(&span->activity, &learner->previous) ||
-			    has_jumped_from(&learner->previous, &span->activity));
+	const bool stale = lags && load_has_just_changed(learner, result);
 	learner->previous = span->activity;
 	learner->has_previous = true;
 	learner->seconds = 0;

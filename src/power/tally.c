@@ -17,6 +17,15 @@ void tally_add(struct tally *tally, struct figure watts, double seconds)
 	tally->history[tally->history_count++] = watts.value;
 }
 
+void tally_skip(struct tally *tally, enum meter_state why, double seconds)
+{
+	tally->state = why;
+	tally->estimated |= seconds > 0;
+	/* A sleeping device draws next to nothing; of the others nothing is known. */
+	if (why == METER_ASLEEP)
+		tally->seconds += seconds;
+}
+
 void tally_drop(struct tally *tally)
 {
 	tally->state = METER_DROPPED;

@@ -27,6 +27,9 @@ struct tally {
 /* The mean over the `seconds` that just ended. */
 void tally_add(struct tally *tally, struct figure watts, double seconds);
 
+/* No watts for the `seconds` that just ended, so a mean of the others is only an estimate. */
+void tally_skip(struct tally *tally, enum meter_state why, double seconds);
+
 /* Leaves out the stretch that just ended. */
 void tally_drop(struct tally *tally);
 

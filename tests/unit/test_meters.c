@@ -218,6 +218,24 @@ TEST(just_unplugged_is_settling)
 	assert_false(finish(bench, 90)->disturbed);
 }
 
+TEST(window_partly_on_mains_is_an_estimate)
+{
+	struct bench *bench = *state;
+
+	put(bench, SUPPLIES "BAT0", "type=Battery;status=Full;power_now=0");
+	begin(bench);
+	put(bench, SUPPLIES "BAT0", "status=Discharging;power_now=7000000");
+	assert_int_equal(finish(bench, 20)->watts.state, FIGURE_ESTIMATED);
+	assert_int_equal(finish(bench, 40)->watts.state, FIGURE_MEASURED);
+
+	put(bench, SUPPLIES "BAT0", "status=Charging");
+	meters_read_supplies(bench->meters, at(45));
+	put(bench, SUPPLIES "BAT0", "status=Discharging");
+	meters_read_supplies(bench->meters, at(55));
+	assert_near(finish(bench, 60)->watts.value, 7, 1e-9);
+	assert_int_equal(bench->result->power.watts.state, FIGURE_ESTIMATED);
+}
+
 TEST(rate_is_integrated_and_a_still_gauge_is_read_less)
 {
 	struct bench *bench = *state;
@@ -491,6 +509,23 @@ TEST(gpu_is_neither_woken_nor_kept_awake)
 	assert_false(figure_present(bench->result->power.watts));
 }
 
+TEST(gpu_is_not_charged_for_the_time_that_it_slept)
+{
+	struct bench *bench = *state;
+
+	put(bench, HWMON "hwmon0", "name=amdgpu;power1_average=30000000");
+	put(bench, "/sys/devices/0000:03:00.0/power", "control=auto;runtime_status=suspended");
+	scratch_link(bench->tree, "../../../devices/0000:03:00.0", HWMON "hwmon0/device");
+	begin(bench);
+	meters_sample(bench->meters, at(15));
+	put(bench, "/sys/devices/0000:03:00.0/power", "control=on;runtime_status=active");
+
+	const struct figure watts = finish(bench, 20)->domains[0].watts;
+	assert_near(watts.value, 30 * 5 / 20.0, 1e-9);
+	assert_int_equal(watts.state, FIGURE_ESTIMATED);
+	assert_int_equal(finish(bench, 40)->domains[0].watts.state, FIGURE_MEASURED);
+}
+
 #define ON_BENCH(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -504,6 +539,7 @@ int main(void)
 		ON_BENCH(resting_battery_adds_to_the_time_left),
 		ON_BENCH(no_rate_on_mains),
 		ON_BENCH(just_unplugged_is_settling),
+		ON_BENCH(window_partly_on_mains_is_an_estimate),
 		ON_BENCH(rate_is_integrated_and_a_still_gauge_is_read_less),
 		ON_BENCH(ups_says_what_it_covers),
 		ON_BENCH(each_zone_wraps_by_itself),
@@ -520,6 +556,7 @@ int main(void)
 		ON_BENCH(hwmon_sensors),
 		ON_BENCH(opal_system_sensor_is_the_total),
 		ON_BENCH(gpu_is_neither_woken_nor_kept_awake),
+		ON_BENCH(gpu_is_not_charged_for_the_time_that_it_slept),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -307,6 +307,22 @@ TEST(disturbed_windows_are_not_learned_from)
 	assert_non_null(learner_feed(&learner, &good, &busy.activity));
 }
 
+TEST(a_gauge_lags_behind_the_start_of_a_workload)
+{
+	const struct observation busy = observe(2, 0.2, 0.5);
+	struct consumer make = { .in_workload = true };
+	struct result window = window_of(20, 9);
+
+	window.consumers = &make;
+	window.consumer_count = 1;
+	assert_null(learner_feed(&(struct learner){ 0 }, &window, &busy.activity));
+	window.power.source = POWER_SOURCE_RAPL;
+	assert_non_null(learner_feed(&(struct learner){ 0 }, &window, &busy.activity));
+	window.power.source = POWER_SOURCE_BATTERY;
+	window.seconds = 900;
+	assert_non_null(learner_feed(&(struct learner){ 0 }, &window, &busy.activity));
+}
+
 static void add_consumer(struct result *result, enum consumer_kind kind, double seconds,
 			 double wakeups)
 {
@@ -525,6 +541,7 @@ int main(void)
 		cmocka_unit_test(counters_guide_the_estimate_while_they_are_counted),
 		cmocka_unit_test(learning_is_bounded_and_keeps_what_is_rare),
 		cmocka_unit_test(disturbed_windows_are_not_learned_from),
+		cmocka_unit_test(a_gauge_lags_behind_the_start_of_a_workload),
 		cmocka_unit_test(model_splits_by_cpu_time_wakeups_and_devices),
 		cmocka_unit_test(rapl_is_split_by_frequency_and_core_type),
 		cmocka_unit_test(parts_are_never_negative_and_add_up),
