@@ -17,6 +17,7 @@
 
 #define DISKS "/sys/block"
 #define INTERFACES "/sys/class/net"
+#define PCI_DEVICES "/sys/bus/pci/devices"
 #define POLICIES "/sys/devices/system/cpu/cpufreq"
 #define USB_DEVICES "/sys/bus/usb/devices"
 
@@ -203,6 +204,24 @@ static void add_usb_device(const struct surveyor *surveyor, const char *entry,
 	file_target(surveyor, &surveyor->survey->usb_devices, &target);
 }
 
+/* An NVMe disk has no setting but its controller's. */
+static void add_disk(const struct surveyor *surveyor, const char *entry,
+		     const struct device_result *device)
+{
+	struct arena *arena = surveyor->arena;
+	struct target target = { .name = arena_strdup(arena, device->name),
+				 .node = arena_printf(arena, "/dev/%s", entry) };
+	const bool on_pci = device->kind == DEVICE_NVME && device->part_of &&
+			    text_starts_with(device->part_of, "pci:");
+	const char *directory =
+		on_pci ? arena_printf(arena, PCI_DEVICES "/%s", device->part_of + strlen("pci:"))
+		       : arena_printf(arena, DISKS "/%s/device", entry);
+
+	spare_if_excluded(surveyor, SETTING_FILE,
+			  arena_printf(arena, "%s/power/control", directory), &target);
+	file_target(surveyor, &surveyor->survey->disks, &target);
+}
+
 static void add_device(const struct surveyor *surveyor, const struct device_result *device)
 {
 	struct survey *survey = surveyor->survey;
@@ -220,9 +239,7 @@ static void add_device(const struct surveyor *surveyor, const struct device_resu
 			arena_printf(arena, "/sys/class/backlight/%s", entry);
 	else if ((device->kind == DEVICE_SATA || device->kind == DEVICE_NVME) &&
 		 !text_starts_with(entry, "sr"))
-		file_target(surveyor, &survey->disks,
-			    &(struct target){ .name = arena_strdup(arena, device->name),
-					      .node = arena_printf(arena, "/dev/%s", entry) });
+		add_disk(surveyor, entry, device);
 }
 
 void survey_machine(struct survey *survey, struct sysroot *root, struct arena *arena,

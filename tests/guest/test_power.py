@@ -140,6 +140,7 @@ class Calibration(Laptop):
         self.assertRegex(said, r"leaving .*Keyboard.* input device")
         self.assertRegex(said, r"leaving .*Mouse.* input device")
         self.assertRegex(said, r"leaving .*HARDDRIVE.* in use")
+        self.assertEqual(said.count("reading from"), 2)
 
     def test_killed_while_the_screen_is_dark(self):
         before = settings()
@@ -160,11 +161,13 @@ class Calibration(Laptop):
     def test_spares_the_excluded_and_stops_when_mains_is_plugged_in(self):
         before = settings()
         write_tree(self.scratch, {"conf": "exclude = 46f4:0001"})
-        process = self.start_calibration("--config=conf", "--exclude=wlan1")
+        process = self.start_calibration("--config=conf", "--exclude=wlan1,sda,1b36:0010")
         self.steer(MAINS, 1)
         said = self.assertEnds(process, before, "mains is plugged in")
         self.assertRegex(said, r"leaving .*HARDDRIVE.* excluded")
         self.assertRegex(said, r"leaving phy1 .* excluded")
+        self.assertRegex(said, r"leaving .*\(sda\) .* excluded")
+        self.assertRegex(said, r"leaving .*\(nvme0n1\) .* excluded")
         self.assertRegex(said, r"radio phy0 .* off")
 
     def test_stops_on_a_low_battery(self):
