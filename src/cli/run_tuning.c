@@ -110,7 +110,7 @@ int run_tuning(const struct options *options, struct error *error)
 		status = require_root(error);
 	if (status == 0)
 		status = options->command == COMMAND_UNDO
-				 ? undo_tuning(job.journal, job.arena, error)
+				 ? undo_tuning(job.journal, job.arena, options->quiet, error)
 				 : tune(&job, options, error);
 	job_close(&job);
 	return status;
@@ -140,6 +140,22 @@ void recover_from_calibration(const struct options *options)
 	job_close(&job);
 }
 
+/* The tab tells of the risks only below its list, which is longer than most screens. */
+static const char *toggle_text(struct arena *arena, const struct tuning *tuning,
+			       const struct change *change)
+{
+	const char *text = arena_printf(arena, "%s: %s", change->id, outcome_text(arena, change));
+	struct tunable tunable;
+
+	if (change->outcome != CHANGE_DONE ||
+	    !tuning_describe(tuning, change->id, arena, &tunable) || tunable.state != TUNABLE_GOOD)
+		return text;
+	return arena_printf(arena, "%s. %s", text,
+			    arena_printf(arena, _("Saves: %s Risk: %s"),
+					 phrase_text(arena, tunable.saves),
+					 phrase_text(arena, tunable.risks)));
+}
+
 void toggle_row(const struct options *options, struct tuning *tuning, struct screen *screen,
 		const char *row_id)
 {
@@ -153,7 +169,6 @@ void toggle_row(const struct options *options, struct tuning *tuning, struct scr
 		screen_tell(screen, TONE_BAD, error.message);
 	else
 		screen_tell(screen, change.outcome == CHANGE_DONE ? TONE_GOOD : TONE_BAD,
-			    arena_printf(job.arena, "%s: %s", change.id,
-					 outcome_text(job.arena, &change)));
+			    toggle_text(job.arena, tuning, &change));
 	job_close(&job);
 }

@@ -7,7 +7,18 @@
 #include "cli/outcome.h"
 #include "util/i18n.h"
 
-static int print_restoration(struct arena *arena, const struct restoration *restoration,
+static void print_summary(const struct restoration *restoration, size_t restored, size_t left,
+			  size_t failed)
+{
+	if (restoration->stale_count)
+		puts(_("The journal was from an earlier boot, and its changes ended with that boot."));
+	if (restored + left + failed == 0)
+		puts(_("Nothing to undo."));
+	else
+		printf(_("%zu restored, %zu left, %zu failed.\n"), restored, left, failed);
+}
+
+static int print_restoration(struct arena *arena, const struct restoration *restoration, bool quiet,
 			     struct error *error)
 {
 	size_t restored = 0;
@@ -30,14 +41,12 @@ static int print_restoration(struct arena *arena, const struct restoration *rest
 			verdict = VERDICT_LEFT;
 			left++;
 		}
-		outcome_print(arena, verdict, change->id, NULL, outcome_text(arena, change));
+		if (!quiet || change->outcome != CHANGE_DONE)
+			outcome_print(arena, verdict, change->id, NULL,
+				      outcome_text(arena, change));
 	}
-	if (restoration->stale_count)
-		puts(_("The journal was from an earlier boot, and its changes ended with that boot."));
-	if (restored + left + failed == 0)
-		puts(_("Nothing to undo."));
-	else
-		printf(_("%zu restored, %zu left, %zu failed.\n"), restored, left, failed);
+	if (!quiet)
+		print_summary(restoration, restored, left, failed);
 	if (failed)
 		return error_set(
 			error, EIO,
@@ -45,10 +54,10 @@ static int print_restoration(struct arena *arena, const struct restoration *rest
 	return 0;
 }
 
-int undo_tuning(struct journal *journal, struct arena *arena, struct error *error)
+int undo_tuning(struct journal *journal, struct arena *arena, bool quiet, struct error *error)
 {
 	struct restoration restoration;
 	const int status = journal_undo(journal, arena, &restoration, error);
 
-	return status < 0 ? status : print_restoration(arena, &restoration, error);
+	return status < 0 ? status : print_restoration(arena, &restoration, quiet, error);
 }

@@ -5,7 +5,10 @@
 
 #include "tune/journal.h"
 
-/* Says what became of each setting. An error if something is left in the journal. */
-int undo_tuning(struct journal *journal, struct arena *arena, struct error *error);
+/*
+ * Says what became of each setting; if `quiet`, only of those that did not go back. An error if
+ * something is left in the journal.
+ */
+int undo_tuning(struct journal *journal, struct arena *arena, bool quiet, struct error *error);
 
 #endif

@@ -147,3 +147,13 @@ int tuning_toggle(struct tuning *tuning, struct journal *journal, const char *id
 	change->value = strcmp(value, "enabled") == 0 ? "disabled" : "enabled";
 	return journal_apply(journal, arena, change, 1, error);
 }
+
+bool tuning_describe(const struct tuning *tuning, const char *id, struct arena *arena,
+		     struct tunable *tunable)
+{
+	const struct knob *knob = catalog_find(tuning->catalog, id);
+
+	if (knob)
+		*tunable = knob_describe(knob, arena, tuning->managers);
+	return knob != NULL;
+}

@@ -28,4 +28,8 @@ void tuning_report(struct tuning *tuning, uint64_t now, struct arena *arena,
 int tuning_toggle(struct tuning *tuning, struct journal *journal, const char *id,
 		  struct arena *arena, struct change *change, struct error *error);
 
+/* As it was last read, with strings in `arena`. False if `id` is no tunable's. */
+bool tuning_describe(const struct tuning *tuning, const char *id, struct arena *arena,
+		     struct tunable *tunable);
+
 #endif
