@@ -1,20 +1,14 @@
 """Device stats and findings on the emulated laptop."""
-import fcntl
 import json
 import os
-import pty
-import re
-import select
 import struct
 import subprocess
-import termios
 from pathlib import Path
 
 from harness import BUILD, Case, wait_until
+from opened_files import TRACE_OPENS, system_files
 
 MOUSE = Path("/sys/bus/usb/devices/1-2")
-STICK = Path("/sys/bus/usb/devices/2-3")
-SMBUS = Path("/sys/bus/pci/devices/0000:00:1f.3")
 CPUS = Path("/sys/devices/system/cpu")
 BACKLIGHT = Path("/sys/class/backlight/acpi_video0")
 
@@ -68,8 +62,11 @@ class Devices(DeviceCase):
         self.assertEqual([(h["pid"], h["name"]) for h in devices["disk:nvme0n1"]["holders"]],
                          [(holder.pid, "sleep")])
 
-    def test_devices_count_the_disk_requests_of_a_workload(self):
-        window = self.window("-w", "dd if=/dev/nvme0n1 of=/dev/null bs=4k count=200 iflag=direct")
+    def test_a_report_counts_disk_requests_and_opens_nothing_for_writing(self):
+        window = self.window("-w", "dd if=/dev/nvme0n1 of=/dev/null bs=4k count=200 iflag=direct",
+                             "--markdown=a.md", prefix=[*TRACE_OPENS, "-o", "opens"])
+        self.assertEqual(window["source"], "perf")
+        self.assertEqual(system_files(self.scratch / "opens"), {"written": [], "waking": []})
         disk = by_id(window)["disk:nvme0n1"]
         self.assertNear(disk["operations_per_second"] * window["seconds"], 200, 0.01)
 
@@ -111,91 +108,42 @@ class Devices(DeviceCase):
         self.assertFalse(is_up("eth1"))
 
 
-class LeavesNoTrace(DeviceCase):
-    def strace(self):
-        return ["strace", "-f", "--seccomp-bpf", "-y", "-e", "trace=open,openat,openat2,creat",
-                "-o", self.scratch / "opens"]
-
-    def assertOnlyReads(self):
-        opens = [line for line in read(self.scratch / "opens").split("\n")
-                 if re.search(r'["<]/(sys|proc|dev/cpu)', line)]
-        self.assertTrue(any("runtime_status" in line for line in opens))
-        self.assertEqual([line for line in opens
-                          if re.search(r'O_WRONLY|O_RDWR|creat\(|/config"|current_link', line)], [])
-
-    def test_devices_report_opens_nothing_for_writing(self):
-        self.waketop("-t", 0.5, "--json=a.json", "--markdown=a.md", prefix=self.strace())
-        self.assertEqual(json.loads(read(self.scratch / "a.json"))["source"], "perf")
-        self.assertOnlyReads()
-
-    def test_devices_stay_suspended_under_every_tab(self):
-        sleepers = [MOUSE, Path("/sys/block/sda/device"), Path("/sys/block/sdb/device"), STICK, SMBUS]
-        for device in sleepers:
-            self.set(device / "power/autosuspend_delay_ms", 100)
-            self.set(device / "power/control", "auto")
-        wait_until(lambda: all(read(d / "power/runtime_status") == "suspended" for d in sleepers),
-                   "the devices to suspend")
-        before = [read(device / "power/runtime_active_time") for device in sleepers]
-
-        ours, theirs = pty.openpty()
-        self.addCleanup(os.close, ours)
-        fcntl.ioctl(ours, termios.TIOCSWINSZ, struct.pack("4H", 60, 160, 0, 0))
-        screen = self.start([*self.strace(), *self.command("-t", 0.5)], stdin=theirs, stdout=theirs,
-                            env={**os.environ, "TERM": "xterm"})
-        self.addCleanup(os.close, theirs)
-        shown = bytearray()
-
-        def has_shown(text):
-            while select.select([ours], [], [], 0)[0]:
-                shown.extend(os.read(ours, 65536))
-            return text in shown
-
-        def refreshes():
-            has_shown(b"")
-            return read(self.scratch / "opens").count('"/dev/cpu_dma_latency"')
-
-        wait_until(lambda: has_shown(b"Device stats"), "the screen")
-        for _ in range(8):
-            seen = refreshes()
-            os.write(ours, b"\t")
-            wait_until(lambda: refreshes() > seen, "a refresh")
-        os.write(ours, b"q")
-        wait_until(lambda: has_shown(b"") and screen.poll() is not None, "it to quit")
-
-        self.assertEqual(screen.returncode, 0)
-        self.assertIn(b"asleep", shown)
-        self.assertEqual([read(device / "power/runtime_active_time") for device in sleepers], before)
-        self.assertOnlyReads()
-
-
 class Findings(DeviceCase):
     def start_poller(self):
         poller = self.start([BUILD / "tests/support/load", "--name", "poller", "nanosleep", 1000, 300])
         wait_until(lambda: read(f"/proc/{poller.pid}/comm") == "poller", "the poller")
         return poller
 
-    def test_findings_name_a_poller_and_then_a_latency_holder_too(self):
+    def test_findings_come_and_go_with_their_causes(self):
+        # The others are provoked during the 15 s for which the mouse must be held awake.
+        self.set(MOUSE / "power/control", "auto")
+        mouse_holder = self.hold(f"/dev/bus/usb/001/{int(read(MOUSE / 'devnum')):03}")
+        waketop = self.start(self.command("--json=-", "-t", 1.2, "-i", 75), stdout=subprocess.PIPE)
+
+        def wait_for(*keys, unless=(), **details):
+            for line in waketop.stdout:
+                findings = by_key(json.loads(line))
+                if set(findings) - set(unless) == set(keys) and all(
+                        findings[keys[0]][name] == value for name, value in details.items()):
+                    return findings
+            self.fail(f"no window had just {keys} with {details}")
+
+        early = ["device-held-awake", "governor-too-deep"]
         poller = self.start_poller()
-        finding = by_key(self.window("-t", 1.5))["polling"]
-        self.assertEqual(finding["title"], f"poller (PID {poller.pid}) polls.")
+        wait_for("polling", unless=early, title=f"poller (PID {poller.pid}) polls.")
 
         holder = self.hold("/dev/cpu_dma_latency", struct.pack("i", 0))
-        window = self.window("-t", 1.5)
-        findings = by_key(window)
-        self.assertEqual(window["cpu_limits"]["latency_seconds"], 0)
+        findings = wait_for("latency-request", "polling", unless=early, pid=holder.pid)
         self.assertIn(f"sleep (PID {holder.pid})", findings["latency-request"]["title"])
+        self.assertIn("at most 0 ", findings["latency-request"]["evidence"])
         self.assertEqual(findings["polling"]["pid"], poller.pid)
 
-    def test_findings_name_limits_and_a_device_held_awake(self):
-        self.set(MOUSE / "power/control", "auto")
+        holder.kill()
+        poller.kill()
         self.set(CPUS / "cpu0/cpuidle/state3/disable", 1)
         self.set(CPUS / "cpu1/power/pm_qos_resume_latency_us", "n/a")
-        holder = self.hold(f"/dev/bus/usb/001/{int(read(MOUSE / 'devnum')):03}")
-        findings = by_key(self.window("-t", 15.1))
-
-        self.assertEqual(set(findings),
-                         {"device-held-awake", "idle-state-disabled", "cpu-latency-limit"})
+        findings = wait_for("device-held-awake", "idle-state-disabled", "cpu-latency-limit")
         self.assertEqual(findings["device-held-awake"]["device"], "usb:1-2")
-        self.assertEqual(findings["device-held-awake"]["pid"], holder.pid)
+        self.assertEqual(findings["device-held-awake"]["pid"], mouse_holder.pid)
         self.assertIn("C3", findings["idle-state-disabled"]["evidence"])
         self.assertIn("/cpu1/", findings["cpu-latency-limit"]["advice"])

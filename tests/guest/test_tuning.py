@@ -9,9 +9,13 @@ from glob import glob
 from pathlib import Path
 
 from harness import GUEST_KERNEL, SOURCE, Case, needs_program, wait_until
+from opened_files import TRACE_OPENS, system_files
 
 KEYBOARD, MOUSE, STICK = (Path(f"/sys/bus/usb/devices/{port}/power/control")
                           for port in ["1-1", "1-2", "2-3"])
+SLEEPERS = [KEYBOARD, MOUSE, *map(Path, [
+    "/sys/block/sda/device/power/control", "/sys/block/sdb/device/power/control", STICK,
+    "/sys/bus/pci/devices/0000:00:1f.3/power/control"])]
 # Leaves the writeback pause and the USB devices.
 FEW = "--exclude=wifi,wol,pci,ata,disk,sata,cursor-blink,khugepaged"
 WRITEBACK = Path("/proc/sys/vm/dirty_writeback_centisecs")
@@ -190,7 +194,8 @@ class Tuning(Case):
         wait_until(lambda: KEYBOARD.exists() and MOUSE.exists() and
                    glob("/sys/bus/usb/devices/1-2:1.0/*/input"), "the keyboard and the mouse")
         MOUSE.write_text("auto")
-        log = self.waketop("--undo").stdout
+        log = self.waketop("--undo", "--quiet").stdout
+        self.assertNotIn("restored", log)
         self.assertRegex(log, "left +kernel:writeback: .*777")
         self.assertRegex(log, r"left +usb:\S+@1-2: .*replaced")
         self.assertEqual(changed(self.first, self.settings()), {WRITEBACK: "777", MOUSE: "auto"})
@@ -238,30 +243,34 @@ class Tuning(Case):
             tmux("send-keys", "/", text, "Enter", "Enter")
             shows(then)
 
-        def time_awake():
-            return [value(file.with_name("runtime_active_time")) for file in [KEYBOARD, MOUSE]]
+        def sleepers(name):
+            return [value(file.with_name(name)) for file in SLEEPERS]
 
-        for file, text in {WRITEBACK: "6000", KEYBOARD: "auto", MOUSE: "auto"}.items():
-            file.write_text(text)
-            self.first[file] = text
-        wait_until(lambda: all(value(file.with_name("runtime_status")) == "suspended"
-                               for file in [KEYBOARD, MOUSE]), "the devices to fall asleep")
-        awake = time_awake()
-        tmux("respawn-pane", "-k", *STRACE, "-o", self.scratch / "calls", "-e", "trace=open,openat,openat2",
+        delays = {file.with_name("autosuspend_delay_ms"): "100" for file in SLEEPERS}
+        self.addCleanup(restore, settings(delays))
+        start = {WRITEBACK: "6000", **dict.fromkeys(SLEEPERS, "auto")}
+        restore({**delays, **start})
+        self.first |= start
+        wait_until(lambda: set(sleepers("runtime_status")) == {"suspended"}, "the devices to sleep")
+        awake = sleepers("runtime_active_time")
+        tmux("respawn-pane", "-k", *TRACE_OPENS, "-o", self.scratch / "calls",
              *self.command("--source=perf", "--time=30"))
         shows("WakeUp")
+        for text in ["Residency", "Of time awake", "asleep", "Batteries", "Caution", "What may wake"]:
+            tmux("send-keys", "Tab", "r")
+            shows(text)
+        wait_until(lambda: (self.scratch / "calls").read_text().count('"/dev/cpu_dma_latency"') >= 5,
+                   "some refreshes")
+        self.assertEqual(sleepers("runtime_active_time"), awake)
         self.assertFalse(self.journal.parent.exists())
-        tmux("send-keys", "BTab")
-        shows("What may wake")
-        self.assertEqual(time_awake(), awake)
         pick("Mouse", "disabled -> enabled")
         self.assertEqual(value(MOUSE.with_name("wakeup")), "enabled")
         tmux("send-keys", "BTab")
         pick("writebacks", "6000 -> 500")
         tmux("send-keys", "Enter")
-        shows("500 -> 6000")
-        written = re.findall(r'"(/(?:sys|proc)/[^"]*)".*O_(?:WRONLY|RDWR)',
-                             (self.scratch / "calls").read_text())
-        self.assertEqual(written, [str(MOUSE.with_name("wakeup")), str(WRITEBACK), str(WRITEBACK)])
+        shows("500 -> 6000. Saves: Disks are woken")
+        self.assertEqual(system_files(self.scratch / "calls"), {
+            "written": [str(MOUSE.with_name("wakeup")), str(WRITEBACK), str(WRITEBACK)],
+            "waking": []})
         self.waketop("--undo")
         self.assertAsAtFirst()
