@@ -174,17 +174,17 @@ TEST(device_that_was_always_on_is_part_of_the_base)
 TEST(a_device_keeps_its_coefficient_when_the_kernel_renumbers_it)
 {
 	static const struct {
-		enum device_kind kind;
 		const char *before[3]; /* id, name, part_of */
 		const char *after[3];
+		enum device_kind kind;
 		bool same;
 	} cases[] = {
-		{ DEVICE_RADIO, { "radio:rfkill0", "hci0" }, { "radio:rfkill7", "hci0" }, true },
-		{ DEVICE_RADIO, { "radio:rfkill0", "hci0" }, { "radio:rfkill0", "phy0" }, false },
-		{ DEVICE_BACKLIGHT, { "backlight:amdgpu_bl0" }, { "backlight:amdgpu_bl1" }, true },
-		{ DEVICE_BACKLIGHT, { "backlight:amdgpu_bl0" }, { "backlight:ddcci1" }, false },
-		{ DEVICE_GPU, { "gpu:card0", "G", "pci:2" }, { "gpu:card1", "G", "pci:2" }, true },
-		{ DEVICE_GPU, { "gpu:card0", "G", "pci:2" }, { "gpu:card0", "G", "pci:3" }, false },
+		{ { "radio:rfkill0", "hci0" }, { "radio:rfkill7", "hci0" }, DEVICE_RADIO, true },
+		{ { "radio:rfkill0", "hci0" }, { "radio:rfkill0", "phy0" }, DEVICE_RADIO, false },
+		{ { "backlight:amdgpu_bl0" }, { "backlight:amdgpu_bl1" }, DEVICE_BACKLIGHT, true },
+		{ { "backlight:amdgpu_bl0" }, { "backlight:ddcci1" }, DEVICE_BACKLIGHT, false },
+		{ { "gpu:card0", "G", "pci:2" }, { "gpu:card1", "G", "pci:2" }, DEVICE_GPU, true },
+		{ { "gpu:card0", "G", "pci:2" }, { "gpu:card0", "G", "pci:3" }, DEVICE_GPU, false },
 	};
 	struct arena *arena = arena_new();
 
