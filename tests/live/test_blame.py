@@ -176,6 +176,9 @@ class KnownLoads(Case):
         file = BUILD / f"dirtied.{os.getpid()}"
         self.addCleanup(file.unlink)
         for source in SOURCES:
+            # Writing marks the inode only if the file's time changes, which a new file's may not.
+            file.touch()
+            os.utime(file, (0, 0))
             result = self.window(f"--source={source}", "--workload",
                                  f"seq 99999 | cat | dd of={file} bs=4096 2>/dev/null")
             dirtied = {row["name"]: row["dirtied_inodes"] for row in result["consumers"]
