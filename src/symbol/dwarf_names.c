@@ -11,6 +11,7 @@
 #define MAX_INLINED 24
 #define MAX_NESTING 64
 #define MAX_NAME_BYTES 400
+#define RUST_HASH_DIGITS 16
 
 /* libdw searches symbols one by one, and finds units only by a table that clang leaves out. */
 struct span {
@@ -119,8 +120,9 @@ static void list_units(struct dwarf_names *names)
 	names->has_units = true;
 }
 
+/* With `in_functions` it also looks inside those that do not hold the address, which is slow. */
 static void find_nest(const struct libdw *dw, Dwarf_Die *unit, Dwarf_Addr address,
-		      struct nest *nest)
+		      bool in_functions, struct nest *nest)
 {
 	Dwarf_Die path[MAX_NESTING];
 	size_t depth = dw->dwarf_child(unit, &path[0]) == 0;
@@ -131,12 +133,13 @@ static void find_nest(const struct libdw *dw, Dwarf_Die *unit, Dwarf_Addr addres
 		const int tag = dw->dwarf_tag(entry);
 		const bool is_function =
 			tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
-		const bool holds = (is_function || tag == DW_TAG_lexical_block) &&
-				   dw->dwarf_haspc(entry, address) > 0;
-		/* These have no addresses, but may have functions. */
+		const bool is_code = is_function || tag == DW_TAG_lexical_block;
+		const bool holds = is_code && dw->dwarf_haspc(entry, address) > 0;
+		/* These may have functions whose code lies elsewhere. */
 		const bool encloses =
 			!nest->count && (tag == DW_TAG_namespace || tag == DW_TAG_module ||
-					 tag == DW_TAG_structure_type || tag == DW_TAG_class_type);
+					 tag == DW_TAG_structure_type || tag == DW_TAG_class_type ||
+					 (in_functions && is_code));
 
 		if (holds)
 			settled = depth;
@@ -159,6 +162,17 @@ static void write_field(FILE *out, const char *text, size_t length)
 		fputc(text[i] == '\t' || text[i] == '\n' ? '?' : text[i], out);
 }
 
+/* Rust's older mangling is that of C++, and ends in ::h and a hash. */
+static size_t length_without_hash(const char *name)
+{
+	const char *last = strrchr(name, ':');
+	const bool hashed = last && last > name && last[1] == 'h' &&
+			    strlen(last + 2) == RUST_HASH_DIGITS &&
+			    strspn(last + 2, "0123456789abcdef") == RUST_HASH_DIGITS;
+
+	return hashed ? (size_t)(last - 1 - name) : strlen(name);
+}
+
 /* Without a symbol's version, and without what the compiler did to the function. */
 static void write_function(const struct libdw *dw, const char *name, FILE *out)
 {
@@ -177,7 +191,8 @@ static void write_function(const struct libdw *dw, const char *name, FILE *out)
 	char *readable = dw->demangle && text_starts_with(plain, "_Z")
 				 ? dw->demangle(plain, NULL, NULL, &status)
 				 : NULL;
-	write_field(out, readable ? readable : plain, strlen(readable ? readable : plain));
+	write_field(out, readable ? readable : plain,
+		    readable ? length_without_hash(readable) : strlen(plain));
 	free(readable);
 }
 
@@ -235,6 +250,22 @@ static void write_line(const struct libdw *dw, const char *function, struct sour
 	fprintf(out, "\t%d\n", source.line);
 }
 
+/* After -gsplit-dwarf, a unit's functions are in a file of their own. */
+static Dwarf_Die whole_unit(const struct libdw *dw, const Dwarf_Die *unit)
+{
+	Dwarf_Die split = { 0 };
+	uint8_t type = 0;
+
+	dw->dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+	return type == DW_UT_skeleton && split.addr ? split : *unit;
+}
+
+/* Rust's own mangling is beyond the demangler of C++. */
+static bool is_unreadable(const char *symbol)
+{
+	return !symbol || text_starts_with(symbol, "_R");
+}
+
 void dwarf_names_write(struct dwarf_names *names, Dwarf_Addr address, bool with_lines, FILE *out)
 {
 	const struct libdw *dw = names->dw;
@@ -248,17 +279,21 @@ void dwarf_names_write(struct dwarf_names *names, Dwarf_Addr address, bool with_
 	const struct span *unit = find_span(&names->units, address - names->bias);
 	if (unit) {
 		Dwarf_Line *line = dw->dwarf_getsrc_die(unit->unit, address - names->bias);
+		Dwarf_Die whole = whole_unit(dw, unit->unit);
 		struct nest nest = { .count = 0 };
 
 		source.directory = text_of(dw, unit->unit, DW_AT_comp_dir);
 		if (line && dw->dwarf_lineno(line, &source.line) == 0)
 			source.file = dw->dwarf_linesrc(line, NULL, NULL);
-		find_nest(dw, unit->unit, address - names->bias, &nest);
+		find_nest(dw, &whole, address - names->bias, false, &nest);
+		/* GCC describes a lambda or a local class inside the function that defines it. */
+		if (!nest.count)
+			find_nest(dw, &whole, address - names->bias, true, &nest);
 		for (size_t i = nest.count; i-- > 1;) {
 			write_line(dw, function_name(dw, &nest.functions[i]), source, out);
-			source = call_site(dw, unit->unit, &nest.functions[i]);
+			source = call_site(dw, &whole, &nest.functions[i]);
 		}
-		if (!outermost && nest.count)
+		if (is_unreadable(outermost) && nest.count)
 			outermost = function_name(dw, &nest.functions[0]);
 	}
 	write_line(dw, outermost, source, out);

@@ -11,16 +11,17 @@
 
 /* clang-format off */
 #define LIBDW_CALLS(X) \
-	X(dwarf_attr_integrate) X(dwarf_cfi_addrframe) X(dwarf_child) X(dwarf_diename) \
-	X(dwarf_filesrc) X(dwarf_formstring) X(dwarf_formudata) X(dwarf_frame_cfa) \
-	X(dwarf_frame_info) X(dwarf_frame_register) X(dwarf_getsrc_die) X(dwarf_getsrcfiles) \
-	X(dwarf_haspc) X(dwarf_lineno) X(dwarf_linesrc) X(dwarf_ranges) X(dwarf_siblingof) \
-	X(dwarf_tag) X(dwfl_addrmodule) X(dwfl_begin) X(dwfl_linux_kernel_find_elf) \
-	X(dwfl_linux_kernel_module_section_address) X(dwfl_linux_kernel_report_kernel) \
-	X(dwfl_linux_kernel_report_modules) X(dwfl_module_dwarf_cfi) X(dwfl_module_eh_cfi) \
-	X(dwfl_module_getelf) X(dwfl_module_getsym_info) X(dwfl_module_getsymtab) \
-	X(dwfl_module_nextcu) X(dwfl_report_elf) X(dwfl_report_end) X(dwfl_standard_find_debuginfo) \
-	X(elf_getphdrnum) X(gelf_getphdr)
+	X(dwarf_attr_integrate) X(dwarf_cfi_addrframe) X(dwarf_child) X(dwarf_cu_info) \
+	X(dwarf_diename) X(dwarf_filesrc) X(dwarf_formstring) X(dwarf_formudata) \
+	X(dwarf_frame_cfa) X(dwarf_frame_info) X(dwarf_frame_register) X(dwarf_getsrc_die) \
+	X(dwarf_getsrcfiles) X(dwarf_haspc) X(dwarf_lineno) X(dwarf_linesrc) X(dwarf_ranges) \
+	X(dwarf_siblingof) X(dwarf_tag) X(dwfl_addrmodule) X(dwfl_begin) \
+	X(dwfl_linux_kernel_find_elf) X(dwfl_linux_kernel_module_section_address) \
+	X(dwfl_linux_kernel_report_kernel) X(dwfl_linux_kernel_report_modules) \
+	X(dwfl_module_dwarf_cfi) X(dwfl_module_eh_cfi) X(dwfl_module_getelf) \
+	X(dwfl_module_getsym_info) X(dwfl_module_getsymtab) X(dwfl_module_nextcu) \
+	X(dwfl_report_elf) X(dwfl_report_end) X(dwfl_standard_find_debuginfo) X(elf_getphdrnum) \
+	X(gelf_getphdr)
 /* clang-format on */
 
 #define LIBDW_MEMBER(name) __typeof__(name) *(name);

@@ -13,6 +13,20 @@ SLEEPER = SOURCE / "tests/support/sleeper.c"
 needs_libdw = unittest.skipUnless("#define HAVE_DW" in (BUILD / "config.h").read_text(),
                                   "built without libdw")
 
+LOCAL_CODE = """#include <poll.h>
+__attribute__((always_inline)) inline void nap() { for (int i = 0; i < 5; i++) poll(0, 0, 2); }
+struct Job { virtual void run() = 0; };
+#define RUST(name, symbol) void name() asm(symbol); __attribute__((noinline)) void name() { nap(); }
+RUST(older, "_ZN3net5older17h961a0bbe6c078740E")
+RUST(newer, "_RNvCs1_3net5newer")
+int main() {
+    void (*volatile lambda)() = [] { nap(); };
+    struct Local : Job { void run() override { nap(); poll(0, 0, 0); } } local;
+    Job *volatile job = &local;
+    lambda(); job->run(); older(); newer();
+}
+"""
+
 
 def line_of(mark):
     (number,) = [number for number, line in enumerate(SLEEPER.read_text().splitlines(), 1)
@@ -120,6 +134,18 @@ class Stacks(Case):
             with self.subTest(name):
                 stacks = [stack for stack in stacks_of(window, name) if "main" in stack["frames"]]
                 self.assertEqual(count(stacks, "nap_in_children", "child"), 20)
+
+    @needs_program("g++")
+    def test_lambdas_local_classes_and_rusts_names(self):
+        (self.scratch / "local.cc").write_text(LOCAL_CODE)
+        self.shell("chmod a+rx . && g++ -O2 -g -fno-ipa-icf -o whole local.cc && "
+                   "g++ -O2 -g -fno-ipa-icf -gsplit-dwarf -o split local.cc")
+        window = self.window("--stacks", "-w", "./whole; ./split")
+        for name in "whole", "split":
+            callers = {int(stack["sources"][2].split(":")[1]): stack["frames"][2]
+                       for stack in stacks_of(window, name) if stack["frames"][1:2] == ["nap()"]}
+            self.assertEqual(sorted(callers), [5, 6, 8, 9], name)
+            self.assertEqual((callers[5], callers[6]), ("net::older", "newer"))
 
     def test_stripped_damaged_and_stalling_files_give_addresses(self):
         self.build("whole")
