@@ -44,7 +44,10 @@
 		struct waketop_class_##provider##_##class_name fields; \
 	}
 
-/* One value for each field. Each is evaluated once, whether or not the probe is observed. */
+/*
+ * One value for each field. Each is evaluated once, whether or not the probe is observed. All is
+ * one expression, so that a temporary of C++, as in name().c_str(), lives until the probe has fired.
+ */
 #define WAKETOP_EMIT(provider, name, ...) \
 	do { \
 		struct waketop_event_##provider##_##name waketop_; \
@@ -52,10 +55,12 @@
 			[sizeof(waketop_.fields.count) == WAKETOP_COUNT_(__VA_ARGS__) ? 1 : -1] \
 			__attribute__((__unused__)); \
 		WAKETOP_EACH_(WAKETOP_ASSIGN_, __VA_ARGS__) \
-		WAKETOP_EACH_(WAKETOP_HOLD_, __VA_ARGS__) \
-		WAKETOP_APPLY_(WAKETOP_JOIN_(STAP_PROBE, WAKETOP_COUNT_(__VA_ARGS__)), \
-			       (provider, name WAKETOP_EACH_(WAKETOP_ARGUMENT_, __VA_ARGS__))); \
-		WAKETOP_EACH_(WAKETOP_FENCE_, __VA_ARGS__) \
+		__extension__({ \
+			WAKETOP_EACH_(WAKETOP_HOLD_, __VA_ARGS__) \
+			WAKETOP_APPLY_(WAKETOP_JOIN_(STAP_PROBE, WAKETOP_COUNT_(__VA_ARGS__)), \
+				       (provider, name WAKETOP_EACH_(WAKETOP_ARGUMENT_, __VA_ARGS__))); \
+			WAKETOP_EACH_(WAKETOP_FENCE_, __VA_ARGS__) \
+		}); \
 	} while (0)
 
 /* The thread that begins a phase ends it. Phases may nest, overlap and recur. */
@@ -87,7 +92,7 @@
 #define WAKETOP_LABEL_OF_(type, label) label
 #define WAKETOP_LABEL_(n, field) WAKETOP_LABEL_OF_ field " "
 #define WAKETOP_MEMBER_(n, field) WAKETOP_TYPE_OF_ field value##n;
-#define WAKETOP_ASSIGN_(n, given) waketop_.fields.value##n = (given);
+#define WAKETOP_ASSIGN_(n, given) (void)(waketop_.fields.value##n = (given)),
 #define WAKETOP_ARGUMENT_(n, given) , waketop_.fields.value##n
 /* In a register, a value can be read from a stripped program too. */
 #define WAKETOP_HOLD_(n, given) \

@@ -21,7 +21,7 @@ WAKETOP_EVENT(shop, placed, order);
 int global = 9;
 template <typename T> void place(T a, const std::string &text)
 {
-    WAKETOP_EMIT(shop, placed, a, -1, 0.5f, 2.25, -2, text.c_str(), nullptr, global);
+    WAKETOP_EMIT(shop, placed, a, -1, 0.5f, 2.25, -2, (text + "").c_str(), nullptr, global);
 }
 int main() { place(1L, "\033[2J"); place(200, std::string(300, 'y')); }
 """
