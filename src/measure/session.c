@@ -124,13 +124,15 @@ static int start_tracing(struct session *session, const struct session_options *
 }
 
 /* Returns the time up to which all events are in, or, with sums, the present. */
-static uint64_t catch_up(struct session *session)
+static uint64_t catch_up(struct session *session, bool between_windows)
 {
 	if (session->bpf)
 		bpf_source_serve(session->bpf);
 
 	const uint64_t now = clock_now();
 
+	if (between_windows && session->counters)
+		counter_source_read(session->counters);
 	if (session->bundle)
 		bundle_drain(session->bundle, now);
 	return now;
@@ -168,16 +170,16 @@ static void begin(struct session *session)
 {
 	watch_announce(session->watch);
 	/* The first events bring the loading of symbols, which should be no part of a window. */
-	catch_up(session);
+	catch_up(session, false);
 	session->window_start =
-		session->bpf ? bpf_source_end_window(session->bpf) : catch_up(session);
+		session->bpf ? bpf_source_end_window(session->bpf) : catch_up(session, true);
 	if (session->bpf)
 		bpf_source_take_health(session->bpf);
 	if (session->stacks)
 		stack_tracker_begin(session->stacks);
 	session->window_wall_start = clock_wall();
 	if (session->counters)
-		counter_source_read(session->counters, session->window_start);
+		counter_source_flush(session->counters, session->window_start);
 	watch_begin(session->watch);
 
 	const struct window_end start = {
@@ -313,12 +315,12 @@ static void follow_machine(struct session *session, uint64_t now, bool thorough)
 
 static uint64_t serve(struct session *session, bool thorough)
 {
-	const uint64_t now = catch_up(session);
+	const uint64_t now = catch_up(session, thorough);
 
 	if (thorough)
 		watch_end_window(session->watch);
 	if (thorough && session->counters)
-		counter_source_read(session->counters, now);
+		counter_source_flush(session->counters, now);
 	if (sysroot_is_live(session->root))
 		follow_machine(session, now, thorough);
 	return now;

@@ -36,6 +36,7 @@ struct group {
 	int fd; /* the channel's */
 	uint64_t id;
 	struct group_reading last;
+	struct group_reading final; /* read and not yet flushed, if it has members */
 };
 
 struct counted_cpu {
@@ -267,14 +268,28 @@ void counter_source_watch(struct counter_source *source, const struct event *eve
 	}
 }
 
-static void read_group(struct counter_source *source, int number, unsigned index, uint64_t now)
+void counter_source_read(struct counter_source *source)
+{
+	for (int cpu = 0; cpu < source->cpu_limit; cpu++) {
+		for (unsigned i = 0; source->cpus[cpu] && i < source->count; i++) {
+			struct group *group = &source->cpus[cpu]->groups[i];
+
+			if (!group->open || read(group->fd, &group->final, sizeof(group->final)) !=
+						    (ssize_t)sizeof(group->final))
+				group->final.members = 0;
+		}
+	}
+}
+
+static void flush_group(struct counter_source *source, int number, unsigned index, uint64_t now)
 {
 	struct counted_cpu *cpu = source->cpus[number];
 	struct group *group = &cpu->groups[index];
-	struct group_reading reading;
+	const struct group_reading reading = group->final;
 
-	if (!group->open || read(group->fd, &reading, sizeof(reading)) != (ssize_t)sizeof(reading))
+	if (!reading.members)
 		return;
+	group->final.members = 0;
 
 	struct event event = count_up_to(cpu, index, cpu->current_tid, reading.value);
 	event.time = now;
@@ -285,10 +300,10 @@ static void read_group(struct counter_source *source, int number, unsigned index
 	source->sink.take(source->sink.context, &event);
 }
 
-void counter_source_read(struct counter_source *source, uint64_t now)
+void counter_source_flush(struct counter_source *source, uint64_t now)
 {
 	for (int cpu = 0; cpu < source->cpu_limit; cpu++) {
 		for (unsigned i = 0; source->cpus[cpu] && i < source->count; i++)
-			read_group(source, cpu, i, now);
+			flush_group(source, cpu, i, now);
 	}
 }

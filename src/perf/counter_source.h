@@ -23,7 +23,11 @@ int counter_source_join(struct counter_source *source, struct bundle *bundle, st
 /* It must see each of the bundle's events, to know who runs. */
 void counter_source_watch(struct counter_source *source, const struct event *event);
 
-/* After a drain up to `now`: gives the sink what has been counted since the last switch. */
-void counter_source_read(struct counter_source *source, uint64_t now);
+/*
+ * A window's end takes both: the reading at once, since counters run on while the rings are
+ * drained; and after the drain up to `now`, the flush of what was counted since the last switch.
+ */
+void counter_source_read(struct counter_source *source);
+void counter_source_flush(struct counter_source *source, uint64_t now);
 
 #endif

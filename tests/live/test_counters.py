@@ -1,8 +1,9 @@
 """--counter on the running kernel."""
 import subprocess
 import sys
+import unittest
 
-from harness import Case, needs_program, needs_root
+from harness import BUILD, Case, needs_program, needs_root
 
 TOUCH_PAGES = f"{sys.executable} -c 'import mmap; m = mmap.mmap(-1, 4096 * 40000); " \
               "[m.__setitem__(i * 4096, 1) for i in range(40000)]'"
@@ -31,6 +32,13 @@ class Counters(Case):
         for window in self.windows("--counter=cpu-clock", "-t0.2", "-i3"):
             (row,) = [row for row in window["counters"][0]["consumers"] if row["name"] == "spinner"]
             self.assertNear(row["count"] / 1e9, window["consumers"][row["consumer"]]["cpu_seconds"], 0.2)
+
+    @unittest.skipUnless("#define HAVE_DW" in (BUILD / "config.h").read_text(), "built without libdw")
+    def test_counting_stops_with_the_window_however_long_its_events_take_to_read(self):
+        window = self.window("--counter=cpu-clock", "--stacks", "-w",
+                             f"{sys.executable} -c 'import time; time.sleep(0.1)'")
+        for cpu in window["counters"][0]["cpus"]:
+            self.assertAlmostEqual(cpu["count"] / 1e9, window["seconds"], delta=0.003)
 
     @needs_program("perf")
     def test_a_hardware_counter_counts_or_is_refused_with_the_reason(self):
