@@ -67,7 +67,7 @@ static void judge_process(struct inquiry *inquiry, const struct group *group, do
 			"Close it if it should be idle. If it is yours, wait for events or lengthen its timer.")),
 	};
 
-	const char *sleep = commonest_sleep(inquiry->arena, inquiry->result, &inquiry->processes,
+	const char *sleep = polling_place(inquiry->arena, inquiry->result, &inquiry->processes,
 					    (size_t)(group - inquiry->processes.items));
 	if (sleep)
 		finding.advice = PHRASE(

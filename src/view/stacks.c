@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "util/hash.h"
-#include "view/stacks_gist.h"
 
 struct slot {
 	struct slot_key {
@@ -22,10 +21,11 @@ static int compare_slots(const struct slot *a, const struct slot *b)
 					    : COMPARE(b->count, a->count);
 }
 
-static struct group_stacks merge_counts(struct arena *arena, const struct stack_result *stacks,
-					const struct groups *groups, enum stack_role role,
-					size_t group)
+struct group_stacks group_stacks(const struct view *view, const struct groups *groups,
+				 enum stack_role role)
 {
+	struct arena *arena = view->arena;
+	const struct stack_result *stacks = &view->result->stacks;
 	struct slot *slots = NULL;
 
 	for (size_t i = 0; i < stacks->count; i++) {
@@ -33,7 +33,7 @@ static struct group_stacks merge_counts(struct arena *arena, const struct stack_
 		const struct slot_key key = { groups->of_consumer[count->consumer], count->stack };
 		struct slot *slot;
 
-		if (count->role != role || (group != EVERY_GROUP && key.group != group))
+		if (count->role != role)
 			continue;
 		HASH_FIND(hh, slots, &key, sizeof(key), slot);
 		if (!slot) {
@@ -52,12 +52,6 @@ static struct group_stacks merge_counts(struct arena *arena, const struct stack_
 			(struct group_stack){ slot->key.group, slot->key.stack, slot->count };
 	HASH_CLEAR(hh, slots);
 	return all;
-}
-
-struct group_stacks group_stacks(const struct view *view, const struct groups *groups,
-				 enum stack_role role)
-{
-	return merge_counts(view->arena, &view->result->stacks, groups, role, EVERY_GROUP);
 }
 
 static size_t count_before(struct group_stacks all, size_t group)
@@ -85,18 +79,4 @@ struct group_stacks stacks_of_group(struct group_stacks all, size_t group)
 const char *stack_frame_source(struct arena *arena, const struct stack_frame *frame)
 {
 	return frame->file ? arena_printf(arena, "%s:%u", frame->file, frame->line) : NULL;
-}
-
-const char *commonest_sleep(struct arena *arena, const struct result *result,
-			    const struct groups *groups, size_t group)
-{
-	const struct group_stacks stacks =
-		merge_counts(arena, &result->stacks, groups, STACK_SLEEP, group);
-	const struct stack_frame *site =
-		stacks.count ? stack_gist(arena, stacks.items[0].stack, STACK_SLEEP).site : NULL;
-
-	if (site && site->file)
-		return arena_printf(arena, "%s (%s:%u)", site->function, basename(site->file),
-				    site->line);
-	return site ? site->function : NULL;
 }

@@ -23,7 +23,7 @@ COUNTS = [(SLEEP, 1, 100), (SLEEP, 2, 50), (SLEEP, 3, 49), (SLEEP, 0, 1), (WAKER
           (CPU, 5, 30), (CPU, 6, 10)]
 
 
-def write_recording(path, texts=TEXTS, kinds="switch wake stack"):
+def write_recording(path, texts=TEXTS, kinds="switch wake stack", more=()):
     """In one second, player is woken 200 times and runs for 100 ms."""
     player = {"task_tid": 7, "task_name": "player"}
     path.write_bytes(tape.recording([
@@ -32,6 +32,7 @@ def write_recording(path, texts=TEXTS, kinds="switch wake stack"):
         event("switch", 1100, from_tid=0, from_name="swapper", to_tid=7, to_name="player"),
         *(event("stack", 1150, tid=7, role=role, id=number)
           for role, number, count in COUNTS for _ in range(count) if "stack" in kinds),
+        *more,
         event("switch", 1200, tid=7, from_tid=7, from_name="player", to_tid=0, to_name="swapper"),
         event("timer_entry", 1300, context=3, object=1, function=1),
         *(event("wake", 1300, context=3, **player) for _ in range(200)),
@@ -73,6 +74,19 @@ class Reports(Case):
         self.assertRegex(text, r"1\.0 +player +7 +no stack was seen")
         self.assertIn("poll_mixer (mixer.c:42)", " ".join(text.split()))
         self.assertNotIn("\x1b", text)
+
+    def test_the_finding_names_the_poll_and_not_the_thread_that_it_feeds(self):
+        def stacks(tid, role, number, count):
+            return [event("stack", 1160, tid=tid, role=role, id=number)] * count
+
+        write_recording(self.scratch / "tape", {
+            **TEXTS, 7: KERNEL + "u\t/bin/player\tawait_job\t\t0\n", 8: "k\t[kernel]\thrtimer_wakeup\t\t0\n"
+        }, more=[event("fork", 1160, tid=7, pid=7, task_tid=8, task_name="player", is_thread=1),
+                 *stacks(8, SLEEP, 7, 400), *stacks(8, WAKER, 4, 400),
+                 *stacks(7, SLEEP, 0, 200), *stacks(7, WAKER, 8, 380)])
+        self.assertEqual(self.player()["stacks"][0]["frames"], ["await_job"])
+        (finding,) = [item for item in self.window("--replay=tape")["findings"] if item["key"] == "polling"]
+        self.assertIn("poll_mixer (mixer.c:42)", finding["advice"])
 
     def test_folded(self):
         self.assertEqual(self.waketop("--replay=tape", "--folded=-").stdout.splitlines(), [
