@@ -138,16 +138,24 @@ struct address_list kernel_code_trim(struct kernel_code *code, const struct stac
 
 	if (!list.count)
 		return list;
-	if (sample->role == STACK_CPU)
+	if (sample->role == STACK_CPU) {
 		skipped = count_through(code, list, interrupt_entries);
-	else if (sample->context != CONTEXT_TASK)
+		list = (struct address_list){ list.addresses + skipped, list.count - skipped };
+		list.count = count_through(code, list, softirq_entries);
+		return list;
+	}
+	if (sample->context != CONTEXT_TASK)
 		list.count = count_through(code, list,
 					   sample->context == CONTEXT_HARDIRQ ? interrupt_entries
 									      : softirq_entries);
-	while (sample->role != STACK_CPU && skipped < list.count &&
-	       is_in(code, list.addresses[skipped], tracing))
+	while (skipped < list.count && is_in(code, list.addresses[skipped], tracing))
 		skipped++;
 	return (struct address_list){ list.addresses + skipped, list.count - skipped };
+}
+
+bool kernel_code_is_softirq(const struct kernel_code *code, struct address_list trimmed)
+{
+	return trimmed.count && is_in(code, trimmed.addresses[trimmed.count - 1], softirq_entries);
 }
 
 const char *kernel_code_lines(struct kernel_code *code, uint64_t address, bool may_read)

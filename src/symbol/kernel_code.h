@@ -23,6 +23,7 @@ struct address_list kernel_code_ticks(struct kernel_code *code);
  * tick that took it, and without the bystander that a waking interrupt broke in on.
  */
 struct address_list kernel_code_trim(struct kernel_code *code, const struct stack_sample *sample);
+bool kernel_code_is_softirq(const struct kernel_code *code, struct address_list trimmed);
 
 /* False if the address has no name. */
 bool kernel_code_locate(struct kernel_code *code, uint64_t address, struct kernel_symbol *symbol);

@@ -100,7 +100,9 @@ void resolver_unwind(struct resolver *resolver, const struct stack_sample *sampl
 		stack->places[stack->count++] =
 			kernel.addresses[i] - (i > 0 || sample->role != STACK_CPU);
 	stack->kernel_count = stack->count;
-	if (sample->role == STACK_WAKER && sample->context != CONTEXT_TASK)
+	/* The task that a handler broke in on has no part in it. */
+	if ((sample->role == STACK_WAKER && sample->context != CONTEXT_TASK) ||
+	    kernel_code_is_softirq(resolver->kernel, kernel))
 		return;
 	if (resolver->maps_stale && sample->time > resolver->maps_read + LEAST_REREAD_NS)
 		resolver_begin(resolver);

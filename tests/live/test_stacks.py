@@ -4,6 +4,7 @@ import random
 import re
 import shutil
 import subprocess
+import sys
 import unittest
 from pathlib import Path
 
@@ -13,6 +14,14 @@ SLEEPER = SOURCE / "tests/support/sleeper.c"
 needs_libdw = unittest.skipUnless("#define HAVE_DW" in (BUILD / "config.h").read_text(),
                                   "built without libdw")
 
+SEND_TO_ITSELF = """import socket, time
+own = socket.socket(type=socket.SOCK_DGRAM)
+own.bind(("127.0.0.1", 0))
+own.connect(own.getsockname())
+while time.process_time() < 0.8:
+    for _ in range(100):
+        own.send(b"x"), own.recv(1)
+"""
 LOCAL_CODE = """#include <poll.h>
 __attribute__((always_inline)) inline void nap() { for (int i = 0; i < 5; i++) poll(0, 0, 2); }
 struct Job { virtual void run() = 0; };
@@ -106,6 +115,14 @@ class Stacks(Case):
         handled = [stack for stack in stacks_of(window, "s-signal") if "on_signal" in stack["frames"]]
         self.assertEqual(count(handled, "raise_signals"), 20)
         self.assertEqual(count(stacks_of(window, "s-fork"), "nap_in_children", "child"), 20)
+
+    def test_a_softirq_has_no_frames_of_the_task_that_it_broke_in_on(self):
+        (self.scratch / "send.py").write_text(SEND_TO_ITSELF)
+        window = self.window("--stacks", "-w", f"{sys.executable} send.py")
+        samples = stacks_of(window, "NET_RX", "cpu_stacks")
+        own = [stack for stack in samples if stack["frames"][-1] in ("handle_softirqs", "__do_softirq")]
+        self.assertTrue(own, samples)
+        self.assertEqual(own, samples)
 
     def test_a_program_that_was_running_already_and_is_deleted(self):
         self.build("sleeper")
