@@ -16,8 +16,7 @@ static const char *const tracing[] = { "perf_trace_", "do_perf_trace_", "__trace
 static const char *const interrupt_entries[] = { "asm_sysvec_",		 "asm_common_interrupt",
 						 "asm_fred_entrypoint_", "el0t_64_irq",
 						 "el1h_64_irq",		 NULL };
-static const char *const softirq_entries[] = { "handle_softirqs", "__do_softirq",
-					       NULL };
+static const char *const softirq_entries[] = { "handle_softirqs", "__do_softirq", NULL };
 
 struct site {
 	uint64_t address;

@@ -68,7 +68,7 @@ static void judge_process(struct inquiry *inquiry, const struct group *group, do
 	};
 
 	const char *sleep = polling_place(inquiry->arena, inquiry->result, &inquiry->processes,
-					    (size_t)(group - inquiry->processes.items));
+					  (size_t)(group - inquiry->processes.items));
 	if (sleep)
 		finding.advice = PHRASE(
 			N_("Close it if it should be idle. If it is yours, look at %s, where it is woken most."),

@@ -72,7 +72,8 @@ const char *polling_place(struct arena *arena, const struct result *result,
 		const struct wakes *own = &wakes[count->consumer];
 		const double weight =
 			(double)count->count * (own->by_interrupts + 1) / (own->all + 1);
-		const struct stack_frame *site = stack_gist(scratch, count->stack, STACK_SLEEP).site;
+		const struct stack_frame *site =
+			stack_gist(scratch, count->stack, STACK_SLEEP).site;
 
 		total += weight;
 		if (!site)
@@ -83,8 +84,9 @@ const char *polling_place(struct arena *arena, const struct result *result,
 			best = place;
 	}
 
-	const char *title =
-		best && best->weight >= LEAST_SHARE * total ? arena_strdup(arena, best->title) : NULL;
+	const char *title = best && best->weight >= LEAST_SHARE * total
+				    ? arena_strdup(arena, best->title)
+				    : NULL;
 	HASH_CLEAR(hh, places);
 	arena_free(scratch);
 	return title;

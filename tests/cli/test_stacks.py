@@ -4,8 +4,8 @@ import json
 import tape
 import test_screen
 from browser import Browser
-from harness import WAKETOP, Case, needs_program
-from test_recording import event, reading
+from harness import SOURCE, WAKETOP, Case, needs_program
+from test_recording import event, needs_zstd, reading
 
 SLEEP, WAKER, CPU = range(3)
 ODD = "<img src=x>;\x1b[2J"
@@ -126,6 +126,20 @@ class Reports(Case):
         self.assertEqual(sum(stack["count"] for stack in self.player()["stacks"]), 200)
         folded = self.waketop("--replay=tape", "--html", "--text=text", "--folded=-").stdout
         self.assertEqual(sum(int(line.split()[-1]) for line in folded.splitlines()), 200)
+
+    @needs_zstd
+    def test_a_version_1_recording_of_the_example_with_probes_and_a_counter(self):
+        window = self.window(f"--replay={SOURCE}/tests/samples/recording-1-deep.waketop")
+        (stack, *_), = [row["stacks"] for row in window["consumers"] if row["name"] == "phases"]
+        self.assertEqual((stack["count"], stack["frames"][2], stack["sources"][2]),
+                         (100, "wait_for_answer", "/src/phases.c:45"))
+        events = {item["name"]: item for item in window["events"]}
+        self.assertEqual(events["syscalls:sys_enter_clock_nanosleep"]["count"], 100)
+        self.assertEqual(events["demo:finished"]["records"][0]["text"], 'round=5 tries=100 name="all jobs"')
+        self.assertEqual([(phase["name"], phase["count"]) for phase in window["phases"]],
+                         [("demo:busy", 5), ("demo:polling", 5)])
+        self.assertEqual([(item["name"], item["count"]) for item in window["counters"]],
+                         [("PAGE-FAULTS", 1558)])
 
     def test_without_stacks(self):
         write_recording(self.scratch / "tape", kinds="switch wake")
