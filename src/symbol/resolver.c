@@ -111,7 +111,7 @@ void resolver_unwind(struct resolver *resolver, const struct stack_sample *sampl
 
 static void write_field(FILE *out, const char *text)
 {
-	for (size_t i = 0, length = strnlen(text, MAX_MODULE_BYTES); i < length; i++)
+	for (size_t i = 0, length = strlen(text); i < length && i < MAX_MODULE_BYTES; i++)
 		fputc(text[i] == '\t' || text[i] == '\n' ? '?' : text[i], out);
 }
 
