@@ -60,7 +60,8 @@ void story_sleep(struct story *story)
 {
 	if (story->tids[story->cpu])
 		story_switch(story, 0);
-	story_tell(story, (struct event){ .kind = EVENT_IDLE_ENTER, .idle = { story->cpu, 1 } });
+	story_tell(story, (struct event){ .kind = EVENT_IDLE_ENTER,
+					  .idle = { .cpu = story->cpu, .state = 1 } });
 }
 
 void story_wake_up(struct story *story, int cpu)

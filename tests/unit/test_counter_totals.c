@@ -29,7 +29,7 @@ TEST(a_multiplexed_counter_is_scaled_and_marked)
 	struct story *story = story_new();
 	struct counter_totals *totals = counter_totals_new();
 
-	count(story, totals, (struct event){ .tid = 7, .counter = { 0, 75 } });
+	count(story, totals, (struct event){ .tid = 7, .counter = { .index = 0, .amount = 75 } });
 	count(story, totals, (struct event){ .text = "cycles", .counter = { 0, 25, 1000, 250 } });
 	count(story, totals,
 	      (struct event){ .cpu = 1, .text = "cycles", .counter = { 0, 0, 1000, 0 } });
@@ -59,7 +59,8 @@ TEST(counts_fold_with_their_tasks)
 	for (int tid = 100; tid < 5100; tid++) {
 		story_fork(story, tid, "cc1", false);
 		story_exit(story, tid);
-		count(story, totals, (struct event){ .tid = tid, .counter = { 0, 3 } });
+		count(story, totals,
+		      (struct event){ .tid = tid, .counter = { .index = 0, .amount = 3 } });
 		story_wait(story, 1000);
 	}
 	count(story, totals, (struct event){ .text = "faults", .counter = { 0, 0, 1, 1 } });
