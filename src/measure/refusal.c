@@ -34,7 +34,7 @@ struct phrase refusal_explain(struct sysroot *root, struct arena *arena, int cod
 			"Who wakes the CPUs cannot be traced: the kernel is locked down for confidentiality. Boot with lockdown=integrity instead."));
 	if (geteuid() != 0)
 		return PHRASE_PLAIN(N_(
-			"Without root only the kernel's counters are shown. Run waketop with sudo to trace who wakes the CPUs, and why."));
+			"Without root there is no tracing. Run waketop with sudo to see who wakes the CPUs, and why."));
 	if (code == EPERM || code == EACCES)
 		return PHRASE_PLAIN(N_(
 			"Who wakes the CPUs cannot be traced: this root lacks the right, as in a container. Give it CAP_SYS_ADMIN, or run waketop on the host."));
