@@ -6,9 +6,6 @@
 #include "process/identity.h"
 #include "util/text.h"
 
-/* A task runs on for a while after its exit event, to free its memory. */
-#define AFTERLIFE_NS (100 * NS_PER_MS)
-
 /* The kernel may still be adding, and what it adds late is kept for the next time. */
 #define TAKE(place) __atomic_exchange_n(&(place), 0, __ATOMIC_RELAXED)
 
@@ -38,12 +35,8 @@ static void set_death(struct books *books, int tid, uint64_t time)
 		booked->died = time;
 }
 
-static void annotate(struct books *books, const struct news *news)
+static void follow_life(struct books *books, const struct news *news)
 {
-	struct booked_account *booked = news->name[0] ? find_task(books, news->subject) : NULL;
-
-	if (booked)
-		memcpy(booked->name, news->name, TASK_NAME_SIZE);
 	if (news->kind == EVENT_FORK)
 		set_death(books, news->subject, 0);
 	if (news->kind == EVENT_EXIT)
@@ -70,7 +63,7 @@ void accounts_follow(struct ledger *ledger, struct books *books, const struct ne
 	if (news->kind == EVENT_FORK)
 		event.fork.is_thread = news->value;
 	identity_follow(ledger, &event);
-	annotate(books, news);
+	follow_life(books, news);
 }
 
 static account_id enter_task(struct ledger *ledger, int tid, const struct booked_account *booked)
@@ -95,7 +88,8 @@ static account_id enter_handler(struct ledger *ledger, const struct booked_accou
 		return ledger_handler(ledger, &(struct event){ .kind = EVENT_IRQ_ENTRY,
 							       .irq = booked->irq,
 							       .text = name });
-	if (booked->kind == CONSUMER_UNKNOWN)
+	/* It is not described yet, or a task that woke as its place was freed has left its kind. */
+	if (booked->kind != CONSUMER_TIMER && booked->kind != CONSUMER_WORK)
 		return ACCOUNT_UNKNOWN;
 
 	/* After a dot comes what the compiler did to it, and after a space the module. */
@@ -212,7 +206,8 @@ static void free_if_idle(const struct collection *collection, account_id id, uin
 
 	if (collection->ids[id] || open->activations || open->cpu_ns)
 		return;
-	if (booked->died ? booked->died + AFTERLIFE_NS > now : !crowded || booked->blame.work)
+	if (booked->died ? booked->died + LEDGER_AFTERLIFE_NS > now
+			 : !crowded || booked->blame.work)
 		return;
 	*booked = (struct booked_account){ 0 };
 	__atomic_store_n(&books->keys[id], 0, __ATOMIC_RELEASE);

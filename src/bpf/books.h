@@ -66,7 +66,7 @@ struct booked_account {
 	int pid;
 	int irq;
 	uint64_t function;
-	uint64_t died; /* written by waketop, as is a change of name */
+	uint64_t died; /* written by waketop */
 	/* Wakeups are counted in the links. These are the ones whose link found no place. */
 	struct {
 		uint32_t wakeups;
@@ -159,7 +159,7 @@ struct briefing {
 
 struct booked_cpu {
 	uint64_t events;
-	uint64_t charging; /* above 0 while a wakeup is being entered in a bank */
+	uint64_t charging; /* above 0 while a wakeup or a new link is being entered in a bank */
 	uint64_t wakeups[2]; /* by bank */
 	struct blame_cpu blame;
 	struct booked_idle idle;

@@ -99,6 +99,15 @@ void cpus_follow_frequency(const struct cpu_books *books, const struct news *new
 	cpu->trace.khz_wanted = false;
 }
 
+void cpus_forget_frequencies(const struct cpu_books *books)
+{
+	FOR_EACH_ONLINE(cpu, books->topology)
+	{
+		cpu->trace.khz = 0;
+		cpu->trace.khz_wanted = true;
+	}
+}
+
 void cpus_collect_wakeups(const struct cpu_books *books, unsigned bank)
 {
 	for (size_t id = 0; id < books->count; id++) {

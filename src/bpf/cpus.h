@@ -28,6 +28,9 @@ void cpus_brief(const struct cpu_books *books);
 
 void cpus_follow_frequency(const struct cpu_books *books, const struct news *news);
 
+/* After a loss of news. Each CPU's frequency is unknown until it changes or a window starts. */
+void cpus_forget_frequencies(const struct cpu_books *books);
+
 /* Enters the wakeups of a bank that is closed. */
 void cpus_collect_wakeups(const struct cpu_books *books, unsigned bank);
 

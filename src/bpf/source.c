@@ -104,9 +104,12 @@ static void collect(struct bpf_source *source, uint64_t now, uint64_t window_sta
 		       clock_now() < now + MAX_WAIT_NS)
 			sched_yield();
 	}
-	books->wants_reading = false;
 	/* News first: a task's birth comes before its sums. */
 	ring_buffer__consume(source->ring);
+	/* Only now: a call that was consumed unheard would keep the kernel from calling again. */
+	__atomic_store_n(&books->wants_reading, false, __ATOMIC_SEQ_CST);
+	if (books->banks[bank].lost_news)
+		cpus_forget_frequencies(&source->cpus);
 	cpus_collect_wakeups(&source->cpus, bank);
 	accounts_collect(accountant_ledger(source->accountant), books, bank, now,
 			 &source->shortfall);
@@ -116,10 +119,11 @@ void bpf_source_serve(struct bpf_source *source)
 {
 	const struct books *books = source->loader.books;
 
-	if (!books->wants_reading) {
-		ring_buffer__consume(source->ring);
+	/* The flag is set before the call is sent, so it is read after the call is consumed. */
+	ring_buffer__consume(source->ring);
+	if (!__atomic_load_n(&books->wants_reading, __ATOMIC_SEQ_CST))
 		return;
-	}
+
 	const uint64_t now = clock_now();
 
 	collect(source, now, books->banks[books->bank].window_start);

@@ -14,6 +14,8 @@
 #define LEDGER_MAX_LINKS 65536
 #define LEDGER_WORK_SLOTS 2048
 #define LEDGER_TIMER_SLOTS 8192
+/* A task runs on for a while after its exit event, to free its memory. */
+#define LEDGER_AFTERLIFE_NS (100 * NS_PER_MS)
 
 struct totals {
 	uint64_t wakeups;

@@ -7,9 +7,6 @@
 #include "process/identity.h"
 #include "util/text.h"
 
-/* A task runs on for a while after its exit event, to free its memory. */
-#define AFTERLIFE_NS (100 * NS_PER_MS)
-
 static bool is_leader(const struct account *account)
 {
 	return account->task.leader == account;
@@ -209,7 +206,7 @@ static bool should_drop(const struct account *account, uint64_t now, bool folds_
 
 	if (task->followers || !totals_are_zero(&account->totals))
 		return false;
-	return task->fold_key ? folds_too : task->died && task->died + AFTERLIFE_NS <= now;
+	return task->fold_key ? folds_too : task->died && task->died + LEDGER_AFTERLIFE_NS <= now;
 }
 
 static void drop_tasks(struct ledger *ledger, uint64_t now, bool folds_too)

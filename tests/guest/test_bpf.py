@@ -1,4 +1,8 @@
 """--source=bpf against the emulated laptop's own counters. A load takes seconds here, so few runs."""
+import json
+import signal
+import subprocess
+import time
 from pathlib import Path
 
 from harness import BUILD, Case, needs_bpf
@@ -63,6 +67,28 @@ class Sums(Case):
         together = window["packages"][0]["idle_together_seconds"]
         self.assertTrue(max(sum(asleep) - window["seconds"], 0.1) <= together <= asleep[0],
                         (together, asleep))
+
+    def test_bpf_learns_a_frequency_whose_news_was_lost(self):
+        policy = CPU1 / "cpufreq"
+        offered = sorted(map(int, (policy / "scaling_available_frequencies").read_text().split()))
+        self.change(policy / "scaling_governor", "performance")
+        self.change(policy / "scaling_max_freq", offered[1])
+        run = self.start(self.command("--source=bpf", "--json=-", "-i1000", "-t0.3"), stdout=subprocess.PIPE)
+        run.stdout.readline()
+        run.send_signal(signal.SIGSTOP)
+        # Renames fill the ring.
+        with open("/proc/self/comm", "r+b", buffering=0) as comm:
+            name = comm.read().strip()
+            for _ in range(20000):
+                comm.write(name)
+        (policy / "scaling_max_freq").write_text(str(offered[-1]))
+        while int((policy / "scaling_cur_freq").read_text()) != offered[-1]:
+            time.sleep(0.01)
+        run.send_signal(signal.SIGCONT)
+        self.start([LOAD, "--cpu", 1, "duty", 50, 9], stdout=subprocess.DEVNULL)
+        next(window for window in map(json.loads, run.stdout) if window["lost_events"] > 1000)
+        steps = json.loads(run.stdout.readline())["cpus"][1]["frequencies"]
+        self.assertEqual([step["khz"] for step in steps if step["seconds"]], [offered[-1]])
 
     def test_bpf_follows_a_cpu_that_was_offline_at_the_start(self):
         self.change(CPU1 / "online", 0)

@@ -5,6 +5,8 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 from harness import BUILD, WAKETOP, Case, needs_bpf, needs_program, needs_root
 
@@ -86,6 +88,31 @@ class Sums(Case):
         *_, after = (json.loads(stopped.stdout.readline()) for _ in range(2))
         self.assertEqual(notes(after), {})
         self.assertNear(rows(after, "after")[0]["activations"], 200 * after["seconds"], 0.1)
+
+    def test_news_alone_keeps_calling_the_reader(self):
+        # Bursts of a third of the ring, which go on while it is read, and open no account.
+        script = ("import os, time\n"
+                  "comm = os.open('/proc/self/comm', os.O_WRONLY)\n"
+                  f"os.sched_setaffinity(os.getppid(), [0]); os.sched_setaffinity(0, [{os.cpu_count() - 1}])\n"
+                  "for _ in range(10): [os.write(comm, b'news') for _ in range(6000)]; time.sleep(0.05)")
+        window = self.window("--source=bpf", "-w", f'exec {sys.executable} -c "{script}"')
+        self.assertEqual(window["lost_events"], 0)
+
+    def test_a_task_that_starts_while_news_is_lost_has_its_own_name(self):
+        run = self.watch("-t0.3")
+        run.send_signal(signal.SIGSTOP)
+        # Renames fill the ring and leave room in the map.
+        with open("/proc/self/comm", "r+b", buffering=0) as comm:
+            name = comm.read().strip()
+            for _ in range(2 * STORM):
+                comm.write(name)
+        late = self.start([LOAD, "--name", "late", "nanosleep", 200, 9], stdout=subprocess.DEVNULL)
+        while Path(f"/proc/{late.pid}/comm").read_text() != "late\n":
+            time.sleep(0.01)
+        run.send_signal(signal.SIGCONT)
+        lossy = next(window for window in map(json.loads, run.stdout) if window["lost_events"] > STORM)
+        for window in (lossy, json.loads(run.stdout.readline())):
+            self.assertEqual([row["name"] for row in window["consumers"] if row["pid"] == late.pid], ["late"])
 
     def test_kernel_consumers_have_names_and_no_addresses(self):
         done = self.waketop("--source=bpf", "--json=-", "-w", f"{LOAD} nanosleep 100 0.2")

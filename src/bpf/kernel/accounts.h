@@ -52,6 +52,15 @@ static inline account_id account_for(uint64_t key, uint64_t home)
 	return books.keys[id] == key ? id : find_account(key, home);
 }
 
+static __always_inline void name_task(account_id id, int pid, const char *name)
+{
+	struct booked_account *account = account_at(id);
+
+	account->pid = pid;
+	bpf_probe_read_kernel_str(account->name, TASK_NAME_SIZE, name);
+	account->kind = CONSUMER_PROCESS;
+}
+
 static __always_inline account_id meet_task(const struct task_struct *task, int tid, bool newborn)
 {
 	const account_id id = account_for(tid, tid);
@@ -62,11 +71,8 @@ static __always_inline account_id meet_task(const struct task_struct *task, int 
 		account->blame = (struct blame_task){ 0 };
 		account->rhythm = (struct rhythm){ 0 };
 	}
-	if (newborn || !account->kind) {
-		account->pid = task->tgid;
-		bpf_probe_read_kernel_str(account->name, TASK_NAME_SIZE, task->comm);
-		account->kind = CONSUMER_PROCESS;
-	}
+	if (newborn || !account->kind)
+		name_task(id, task->tgid, task->comm);
 	return id;
 }
 

@@ -34,24 +34,44 @@ CHECKED_ONCE int search_links(uint64_t bank, uint64_t ends)
 	return (int)search.found;
 }
 
+static __always_inline struct booked_link *home_of_link(uint64_t bank, uint64_t ends)
+{
+	return &books.banks[bank].links[scramble(ends) % BOOKS_LINKS];
+}
+
 /* NULL if it finds no place. */
 static __always_inline struct booked_link *find_link(uint64_t bank, uint64_t ends)
 {
-	struct booked_link *links = books.banks[bank].links;
-	uint64_t place = scramble(ends) % BOOKS_LINKS;
+	struct booked_link *home = home_of_link(bank, ends);
 
-	if (links[place].ends == ends)
-		return &links[place];
-	place = (uint32_t)search_links(bank, ends);
-	return place < BOOKS_LINKS ? &links[blame_index(place, BOOKS_LINKS)] : NULL;
+	if (home->ends == ends)
+		return home;
+
+	const uint64_t place = (uint32_t)search_links(bank, ends);
+	return place < BOOKS_LINKS ? &books.banks[bank].links[blame_index(place, BOOKS_LINKS)]
+				   : NULL;
 }
 
 CHECKED_ONCE int charge_wake(account_id from, account_id to)
 {
-	struct booked_link *link = find_link(open_bank(), link_ends(from, to));
+	const uint64_t ends = link_ends(from, to);
+	struct booked_link *link = home_of_link(open_bank(), ends);
 
+	if (link->ends == ends) {
+		ATOMIC_ADD(link->wakes, 1);
+		return 0;
+	}
+
+	/* A link that is opened while its bank is emptied could stay unlisted, and so never be
+	 * read. */
+	struct booked_cpu *cpu = cpu_at(bpf_get_smp_processor_id());
+	if (!cpu)
+		return 0;
+	ATOMIC_ADD(cpu->charging, 1);
+	link = find_link(open_bank(), ends);
 	if (link)
 		ATOMIC_ADD(link->wakes, 1);
+	ATOMIC_ADD(cpu->charging, -1);
 	return 0;
 }
 

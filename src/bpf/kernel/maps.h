@@ -66,7 +66,7 @@ static inline uint64_t count_towards_reading(uint64_t *count, uint64_t many)
 {
 	const uint64_t before = __sync_fetch_and_add(count, 1);
 
-	if (before == many)
+	if (before >= many && !books.wants_reading)
 		wake_reader();
 	return before;
 }

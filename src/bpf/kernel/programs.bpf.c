@@ -180,6 +180,10 @@ int on_rename(const uint64_t *arguments)
 	struct news news = news_of(EVENT_RENAME, BPF_CORE_READ(task, pid));
 
 	bpf_probe_read_kernel_str(news.name, sizeof(news.name), ARGUMENT(const char *, 1));
+	/* The news may be lost, and nothing else would tell the name again. */
+	if (news.subject > 0)
+		name_task(account_for(news.subject, news.subject), BPF_CORE_READ(task, tgid),
+			  news.name);
 	send_news(&news, sizeof(news));
 	return 0;
 }
