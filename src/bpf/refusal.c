@@ -5,19 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "sys/lockdown.h"
 #include "util/i18n.h"
-
-static bool is_locked_down(struct sysroot *root)
-{
-	char text[4096];
-
-	sysroot_read(root, text, sizeof(text), "/sys/kernel/security/lockdown");
-	if (strstr(text, "[confidentiality]"))
-		return true;
-	/* securityfs need not be mounted. */
-	sysroot_read(root, text, sizeof(text), "/proc/cmdline");
-	return strstr(text, "lockdown=confidentiality");
-}
 
 static const char *find_reason(struct sysroot *root, int code)
 {
@@ -25,7 +14,7 @@ static const char *find_reason(struct sysroot *root, int code)
 		return _("it takes about 100 file descriptors; raise the limit (ulimit -Hn)");
 	if (code == ENOMEM)
 		return _("the kernel has no memory for its maps; raise the cgroup's limit");
-	if (is_locked_down(root))
+	if (lockdown_is_confidential(root))
 		return _(
 			"the kernel is locked down for confidentiality; boot with lockdown=integrity instead");
 	if ((code == EPERM || code == EACCES) && geteuid() != 0)

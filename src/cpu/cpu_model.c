@@ -44,7 +44,7 @@ static void follow_hotplug(struct cpu_model *model, uint64_t now)
 	struct cpuset online;
 	bool added = false;
 
-	if (!topology_read_online(topology, &online))
+	if (!cpuset_read_online(topology->root, &online))
 		return;
 	FOR_EACH_ONLINE(cpu, topology)
 	{

@@ -4,8 +4,6 @@
 #include <limits.h>
 
 #define CPU_FILE(name) CPU_DIRECTORY "/cpu%d/" name
-/* Every other CPU of CPUSET_SIZE, spelled out. */
-#define CPU_LIST_BYTES (CPUSET_SIZE / 2 * 5 + 1)
 #define NOT_LISTED SIZE_MAX
 
 void topology_release(struct topology *topology)
@@ -17,14 +15,6 @@ void topology_release(struct topology *topology)
 		}
 	}
 	arena_free(topology->arena);
-}
-
-bool topology_read_online(const struct topology *topology, struct cpuset *online)
-{
-	char list[CPU_LIST_BYTES];
-
-	return sysroot_read(topology->root, list, sizeof(list), CPU_DIRECTORY "/online") > 0 &&
-	       cpuset_parse(online, list) == 0;
 }
 
 struct cpu *topology_next(const struct topology *topology, const struct cpu *cpu)

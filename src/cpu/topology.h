@@ -18,9 +18,6 @@ struct topology {
 
 void topology_release(struct topology *topology);
 
-/* False if the machine does not say. */
-bool topology_read_online(const struct topology *topology, struct cpuset *online);
-
 /* Reads an offline or new CPU's place and properties. */
 struct cpu *topology_bring_online(struct topology *topology, int id, uint64_t now);
 void topology_take_offline(struct cpu *cpu, uint64_t now);

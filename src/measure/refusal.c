@@ -5,21 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "sys/lockdown.h"
 #include "util/i18n.h"
-
-static bool is_locked_down(struct sysroot *root)
-{
-	char modes[128];
-
-	sysroot_read(root, modes, sizeof(modes), "/sys/kernel/security/lockdown");
-	if (strstr(modes, "[confidentiality]"))
-		return true;
-
-	/* securityfs need not be mounted. */
-	char command_line[4096];
-	sysroot_read(root, command_line, sizeof(command_line), "/proc/cmdline");
-	return strstr(command_line, "lockdown=confidentiality");
-}
 
 struct phrase refusal_explain(struct sysroot *root, struct arena *arena, int code)
 {
@@ -29,7 +16,7 @@ struct phrase refusal_explain(struct sysroot *root, struct arena *arena, int cod
 	if (code == ENOMEM)
 		return PHRASE_PLAIN(N_(
 			"Who wakes the CPUs cannot be traced: no memory could be locked for the events. Raise the limit (ulimit -l), or run waketop as root."));
-	if (is_locked_down(root))
+	if (lockdown_is_confidential(root))
 		return PHRASE_PLAIN(N_(
 			"Who wakes the CPUs cannot be traced: the kernel is locked down for confidentiality. Boot with lockdown=integrity instead."));
 	if (geteuid() != 0)

@@ -4,7 +4,11 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "sys/sysroot.h"
 #include "util/macros.h"
+
+/* Every other CPU of CPUSET_SIZE, spelled out. */
+#define CPU_LIST_BYTES (CPUSET_SIZE / 2 * 5 + 1)
 
 static int parse_cpu(const char **text, unsigned long *cpu)
 {
@@ -37,6 +41,14 @@ int cpuset_parse(struct cpuset *set, const char *list)
 			list++;
 	}
 	return 0;
+}
+
+bool cpuset_read_online(struct sysroot *root, struct cpuset *online)
+{
+	char list[CPU_LIST_BYTES];
+
+	return sysroot_read(root, list, sizeof(list), "/sys/devices/system/cpu/online") > 0 &&
+	       cpuset_parse(online, list) == 0;
 }
 
 void cpuset_add(struct cpuset *set, int cpu)

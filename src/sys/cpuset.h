@@ -16,6 +16,11 @@ struct cpuset {
 /* Returns 0, -EINVAL for anything but a list, or -ERANGE for a CPU past CPUSET_SIZE. */
 int cpuset_parse(struct cpuset *set, const char *list);
 
+struct sysroot;
+
+/* False if the machine does not say. */
+bool cpuset_read_online(struct sysroot *root, struct cpuset *online);
+
 void cpuset_add(struct cpuset *set, int cpu);
 bool cpuset_has(const struct cpuset *set, int cpu);
 /* The lowest member above `cpu`, or -1. Start from -1. */
