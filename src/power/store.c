@@ -14,14 +14,16 @@
 #include "power/model_file.h"
 #include "util/alloc.h"
 #include "util/i18n.h"
+#include "util/state_file.h"
 #include "util/text.h"
+
+#define MODEL_FILE "power-model.json"
 
 struct model_store {
 	struct sysroot *root;
 	struct arena *arena;
 	const char *directory;
 	const char *path;
-	const char *draft_path;
 	const char *machine;
 };
 
@@ -33,8 +35,7 @@ struct model_store *model_store_new(struct sysroot *root, const char *state_dire
 	store->root = root;
 	store->arena = arena;
 	store->directory = arena_strdup(arena, state_directory);
-	store->path = arena_printf(arena, "%s/power-model.json", state_directory);
-	store->draft_path = arena_printf(arena, "%s.new", store->path);
+	store->path = arena_printf(arena, "%s/" MODEL_FILE, state_directory);
 	return store;
 }
 
@@ -133,25 +134,6 @@ bool model_store_load(struct model_store *store, struct sample_set *set, struct 
 	return verdict == MODEL_FILE_GOOD || set_aside_with_note(store, verdict, result);
 }
 
-static int replace_file(const struct model_store *store, const struct sample_set *set)
-{
-	unlink(store->draft_path);
-	const int fd = open(store->draft_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-	if (fd < 0)
-		return -errno;
-
-	char *text = model_file_format(set, store->machine);
-	const int status = dprintf(fd, "%s\n", text) < 0 || fsync(fd) < 0 ||
-					   rename(store->draft_path, store->path) < 0
-				   ? -errno
-				   : 0;
-	free(text);
-	close(fd);
-	if (status < 0)
-		unlink(store->draft_path);
-	return status;
-}
-
 static int add_to_file(struct model_store *store, const struct sample_set *samples)
 {
 	struct sample_set set = { 0 };
@@ -167,21 +149,20 @@ static int add_to_file(struct model_store *store, const struct sample_set *sampl
 	if (sample_set_calibration_count(samples))
 		sample_set_clear(&set);
 	sample_set_merge(&set, samples);
-	status = replace_file(store, &set);
+	text = model_file_format(&set, store->machine);
+	status = state_file_replace(store->directory, MODEL_FILE, text, 0644);
+	free(text);
 	sample_set_clear(&set);
 	return status;
 }
 
 static int add_under_lock(struct model_store *store, const struct sample_set *samples)
 {
-	if (mkdir(store->directory, 0755) < 0 && errno != EEXIST)
-		return -errno;
+	const int lock = state_file_lock(store->directory, MODEL_FILE ".lock", LOCK_EX);
 
-	const int lock = open(arena_printf(store->arena, "%s.lock", store->path),
-			      O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 	if (lock < 0)
-		return -errno;
-	const int status = flock(lock, LOCK_EX) < 0 ? -errno : add_to_file(store, samples);
+		return lock;
+	const int status = add_to_file(store, samples);
 	close(lock);
 	return status;
 }

@@ -2,16 +2,15 @@
 #include "tune/journal.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tune/changes.h"
 #include "util/alloc.h"
 #include "util/i18n.h"
+#include "util/state_file.h"
 
 #define LASTING_FILE "journal.json"
 #define TEMPORARY_FILE "temporary.json"
@@ -59,25 +58,18 @@ static bool may_exist(const struct journal *journal, const char *name)
 /* Returns the descriptor that holds the lock. */
 static int take_lock(const struct journal *journal, const char *name, int how, struct error *error)
 {
-	char *path = xasprintf("%s/%s", journal->directory, name);
-	const int fd = mkdir(journal->directory, 0755) < 0 && errno != EEXIST
-			       ? -1
-			       : open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-	const int failure = fd < 0 || TEMP_FAILURE_RETRY(flock(fd, how)) < 0 ? errno : 0;
+	const int lock = state_file_lock(journal->directory, name, how);
 
-	free(path);
-	if (!failure)
-		return fd;
-	if (fd >= 0)
-		close(fd);
-	if (failure == EWOULDBLOCK)
+	if (lock >= 0)
+		return lock;
+	if (lock == -EWOULDBLOCK)
 		return error_set(
 			error, EBUSY,
 			_("another waketop is calibrating; wait for it to end, or stop it"));
 	return error_set(
-		error, failure,
+		error, -lock,
 		_("cannot keep a journal in %s: %s; run as root, or name another directory with --state-dir"),
-		journal->directory, strerror(failure));
+		journal->directory, strerror(-lock));
 }
 
 static void release(int *lock)

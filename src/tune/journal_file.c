@@ -4,11 +4,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <jansson.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "util/alloc.h"
 #include "util/i18n.h"
+#include "util/state_file.h"
 #include "util/text.h"
 
 #define JOURNAL_FORMAT 1
@@ -107,11 +110,8 @@ int journal_file_load(struct journal_file *file, struct arena *arena, struct err
 			       : error_set(error, errno, _("cannot read the journal %s: %s"), path,
 					   strerror(errno));
 	FILE *stream = fdopen(fd, "r");
-	if (!stream) {
-		close(fd);
-		return error_set(error, ENOMEM, _("cannot read the journal %s: %s"), path,
-				 strerror(ENOMEM));
-	}
+	if (!stream)
+		out_of_memory();
 	const int status = read_document(file, stream, path, arena, error);
 	fclose(stream);
 	return status;
@@ -139,51 +139,27 @@ static json_t *pack(const struct journal_file *file, struct arena *arena)
 			 "changes", changes);
 }
 
-static int write_durably(int directory, const char *name, const json_t *document)
+static int replace(const struct journal_file *file, struct arena *arena)
 {
-	unlinkat(directory, name, 0);
-	const int fd = openat(directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	if (fd < 0)
-		return -errno;
-	FILE *stream = fdopen(fd, "w");
-	if (!stream) {
-		close(fd);
-		return -ENOMEM;
-	}
-
-	const bool written = json_dumpf(document, stream, JSON_INDENT(1)) == 0 &&
-			     fputc('\n', stream) != EOF && fflush(stream) == 0 && fsync(fd) == 0;
-	const int status = written ? 0 : -errno;
-	fclose(stream);
-	return status;
-}
-
-static int replace(const struct journal_file *file, int directory, struct arena *arena)
-{
-	if (!file->count)
-		return unlinkat(directory, file->name, 0) < 0 && errno != ENOENT ? -errno : 0;
-
-	const char *draft = arena_printf(arena, "%s.new", file->name);
 	json_t *document = pack(file, arena);
-	int status = document ? write_durably(directory, draft, document) : -EILSEQ;
 
+	if (!document)
+		return -EILSEQ;
+	char *text = json_dumps(document, JSON_INDENT(1));
+	if (!text)
+		out_of_memory();
+
+	const int status =
+		state_file_replace(file->directory, file->name, file->count ? text : NULL, 0600);
+	free(text);
 	json_decref(document);
-	if (status == 0 && renameat(directory, draft, directory, file->name) < 0)
-		status = -errno;
-	if (status < 0)
-		unlinkat(directory, draft, 0);
 	return status;
 }
 
 int journal_file_store(const struct journal_file *file, struct arena *arena, struct error *error)
 {
-	const int directory = open(file->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	int status = directory < 0 ? -errno : replace(file, directory, arena);
+	const int status = replace(file, arena);
 
-	if (status == 0 && fsync(directory) < 0)
-		status = -errno;
-	if (directory >= 0)
-		close(directory);
 	if (status < 0)
 		return error_set(
 			error, -status,
