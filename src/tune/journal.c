@@ -216,13 +216,6 @@ static int change_status(const struct change *change, struct error *error)
 			 failed ? strerror(change->failure) : _("the write had no effect"));
 }
 
-int journal_set_temporary(struct journal *journal, const char *path, const char *value,
-			  struct error *error)
-{
-	return journal_assign_temporary(journal, (struct setting){ SETTING_FILE, path }, value,
-					error);
-}
-
 int journal_assign_temporary(struct journal *journal, struct setting setting, const char *value,
 			     struct error *error)
 {

@@ -60,10 +60,7 @@ const char *journal_first_value(struct journal *journal, struct arena *arena,
 
 /* One process at a time has the scope; others get EBUSY, for lasting changes too. */
 int journal_begin_temporary(struct journal *journal, struct error *error);
-/* Changes a file under /sys. An error if the write fails or has no effect. */
-int journal_set_temporary(struct journal *journal, const char *path, const char *value,
-			  struct error *error);
-/* Likewise, for a setting of any kind. */
+/* An error if the write fails or has no effect. */
 int journal_assign_temporary(struct journal *journal, struct setting setting, const char *value,
 			     struct error *error);
 /* Puts every first value back, whatever has been set since. An error if one would not go back. */

@@ -220,19 +220,22 @@ static void instances_lose_none_of_each_others_changes(void **state)
 		assert_string_equal(get(bench, arena_printf(bench->arena, "%d", i)), "first");
 }
 
+static int set_temporary(struct bench *bench, const char *name, const char *value)
+{
+	const struct setting setting = { SETTING_FILE, path_of(bench, name) };
+
+	return journal_assign_temporary(bench->journal, setting, value, &bench->error);
+}
+
 static void the_temporary_scope_ends_at_the_lasting_value(void **state)
 {
 	struct bench *bench = *state;
 
 	apply(bench, "a", "tuned");
 	assert_int_equal(journal_begin_temporary(bench->journal, &bench->error), 0);
-	assert_int_equal(
-		journal_set_temporary(bench->journal, path_of(bench, "a"), "dark", &bench->error),
-		0);
+	assert_int_equal(set_temporary(bench, "a", "dark"), 0);
 	put(bench, "a", "nudged");
-	assert_int_equal(
-		journal_set_temporary(bench->journal, path_of(bench, "a"), "dim", &bench->error),
-		0);
+	assert_int_equal(set_temporary(bench, "a", "dim"), 0);
 	assert_int_equal(journal_end_temporary(bench->journal, &bench->error), 0);
 	assert_string_equal(get(bench, "a"), "tuned");
 	assert_int_equal(undo(bench), 0);
@@ -246,7 +249,7 @@ static void a_dead_owner_is_cleaned_up_after_and_a_live_one_is_not(void **state)
 	int status;
 
 	if (owner == 0) {
-		journal_set_temporary(bench->journal, path_of(bench, "a"), "dark", &bench->error);
+		set_temporary(bench, "a", "dark");
 		raise(SIGSTOP);
 		_exit(0);
 	}
