@@ -8,17 +8,17 @@
 #include <unistd.h>
 
 #include "perf/sample.h"
-#include "sys/descriptors.h"
 #include "sys/pmu.h"
 #include "util/alloc.h"
 #include "util/i18n.h"
 #include "watch/probe_search.h"
 #include "watch/probe_text.h"
+#include "watch/source.h"
 
 #define SAMPLE_TYPE (PERF_SAMPLE_TIME | PERF_SAMPLE_RAW)
 #define UPROBE_PMU "/sys/bus/event_source/devices/uprobe"
 #define SEMAPHORE_SHIFT 32
-/* Each close waits for RCU. So few are worth the wait: then nothing outlives the run. */
+/* Closing up to this many is worth the wait: then nothing outlives the run. */
 #define MOST_CLOSED_IN_PLACE 16
 
 struct probe_source {
@@ -99,14 +99,7 @@ void probe_source_free(struct probe_source *source)
 {
 	if (!source)
 		return;
-	const int heir = source->uprobe_count > MOST_CLOSED_IN_PLACE
-				 ? descriptors_hand_over(source->uprobes, source->uprobe_count, 0)
-				 : -1;
-
-	for (size_t i = 0; i < source->uprobe_count; i++)
-		close(source->uprobes[i]);
-	if (heir >= 0)
-		close(heir);
+	source_close_events(source->uprobes, source->uprobe_count, MOST_CLOSED_IN_PLACE, 0);
 	if (source->map >= 0)
 		close(source->map);
 	for (size_t i = 0; i < source->sites.fd_count; i++)
@@ -201,7 +194,7 @@ int probe_source_join(struct probe_source *source, struct sysroot *root,
 {
 	const struct side_source side = {
 		.context = source,
-		.ring_bytes = register_ring_bytes((size_t)cpuset_count(online)),
+		.ring_bytes = source_ring_bytes(online),
 		.sample_type = SAMPLE_TYPE,
 		.open = open_cpu,
 		.take = take_sample,

@@ -8,11 +8,6 @@
 #include "util/alloc.h"
 #include "util/i18n.h"
 
-/* The rings share this much, within bounds for each. */
-#define RING_BUDGET_BYTES (32U << 20)
-#define LARGEST_RING_BYTES (4U << 20)
-#define SMALLEST_RING_BYTES (512U << 10)
-
 struct kept_record {
 	struct event hit;
 	unsigned char *bytes;
@@ -143,13 +138,4 @@ void register_forget(struct watch_register *events)
 {
 	for (size_t i = 0; i < events->count; i++)
 		events->entries[i].hits = 0;
-}
-
-size_t register_ring_bytes(size_t cpu_count)
-{
-	size_t bytes = LARGEST_RING_BYTES;
-
-	while (bytes > SMALLEST_RING_BYTES && bytes * cpu_count > RING_BUDGET_BYTES)
-		bytes /= 2;
-	return bytes;
 }

@@ -38,7 +38,4 @@ void register_lose_probes(const struct watch_register *events, int cpu, uint64_t
 void register_flush(struct watch_register *events);
 void register_forget(struct watch_register *events);
 
-/* How large each CPU's ring of hits should be. */
-size_t register_ring_bytes(size_t cpu_count);
-
 #endif

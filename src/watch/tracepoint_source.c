@@ -8,12 +8,12 @@
 #include <unistd.h>
 
 #include "perf/tracepoints.h"
-#include "sys/descriptors.h"
 #include "sys/pmu.h"
 #include "sys/tracefs.h"
 #include "util/alloc.h"
 #include "util/i18n.h"
 #include "watch/event_printer.h"
+#include "watch/source.h"
 
 /* With the period in the sample, one that weighs its hits, as sched_stat_runtime does, gives one.
  */
@@ -22,7 +22,7 @@
 #define FLAG_SOFTIRQ 0x10
 #define FLAG_NMI 0x40
 #define MOST_REFUSALS_NAMED 8
-/* Each last close waits for RCU. So few are worth the wait: their owner may want to remove them. */
+/* Closing up to this many is worth the wait: their owner may want to remove them. */
 #define MOST_CLOSED_IN_PLACE 8
 
 struct raw_sample {
@@ -71,14 +71,7 @@ void tracepoint_source_free(struct tracepoint_source *source)
 {
 	if (!source)
 		return;
-	const int heir = source->holder_count > MOST_CLOSED_IN_PLACE
-				 ? descriptors_hand_over(source->holders, source->holder_count, 1)
-				 : -1;
-
-	for (size_t i = 0; i < source->holder_count; i++)
-		close(source->holders[i]);
-	if (heir >= 0)
-		close(heir);
+	source_close_events(source->holders, source->holder_count, MOST_CLOSED_IN_PLACE, 1);
 	event_printer_free(source->printer);
 	arena_free(source->arena);
 	free(source);
@@ -331,7 +324,7 @@ int tracepoint_source_join(struct tracepoint_source *source, const char *const *
 {
 	const struct side_source side = {
 		.context = source,
-		.ring_bytes = register_ring_bytes((size_t)cpuset_count(online)),
+		.ring_bytes = source_ring_bytes(online),
 		.sample_type = SAMPLE_TYPE,
 		.open = open_cpu,
 		.take = take_sample,
