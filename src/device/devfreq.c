@@ -61,7 +61,7 @@ static void sample_devfreq(struct device *device, const struct sampling *samplin
 	sample_runtime_pm(device, sampling, out);
 	/* The table stands still while the device sleeps, so its own total is not the window. */
 	if (total.value > 0 || out->state == DEVICE_STATE_ASLEEP)
-		out->active = share_of(raised, sampling->seconds * 1000);
+		out->active = figure_share(raised, sampling->seconds * 1000);
 	out->hertz = figure_per(cycles, total.value / 1000);
 	/* Not cur_freq, for which the driver may ask the hardware. */
 	if (!totals.read && out->state != DEVICE_STATE_ASLEEP &&

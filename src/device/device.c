@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "device/device.h"
 
-#include <math.h>
 #include <string.h>
 
 struct figure counter_advance(struct counter *counter, bool read, uint64_t value)
@@ -21,14 +20,6 @@ struct figure counter_read(struct counter *counter, struct sysroot *root, const 
 	const bool read = sysroot_u64(root, &value, "%s/%s", directory, file) == 0;
 
 	return counter_advance(counter, read, value);
-}
-
-struct figure share_of(struct figure part, double whole)
-{
-	struct figure share = figure_per(part, whole);
-
-	share.value = fmin(fmax(share.value, 0), 1);
-	return share;
 }
 
 bool file_says(struct sysroot *root, const char *directory, const char *file, const char *word)
@@ -66,7 +57,7 @@ void sample_runtime_pm(struct device *device, const struct sampling *sampling,
 
 	out->state = read_runtime_state(sampling->root, device->hardware);
 	if (figure_present(asleep))
-		out->awake = share_of(awake, awake.value + asleep.value);
+		out->awake = figure_share(awake, awake.value + asleep.value);
 	if (out->awake.value == 1)
 		device->memory.awake_for_seconds += sampling->seconds;
 	else

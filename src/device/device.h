@@ -72,9 +72,6 @@ struct figure counter_advance(struct counter *counter, bool read, uint64_t value
 struct figure counter_read(struct counter *counter, struct sysroot *root, const char *directory,
 			   const char *file);
 
-/* Held within 0 and 1. */
-struct figure share_of(struct figure part, double whole);
-
 bool file_says(struct sysroot *root, const char *directory, const char *file, const char *word);
 
 /* Awake, asleep, always on, or unknown. It is the PM core that answers, never the device. */

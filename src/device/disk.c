@@ -25,8 +25,8 @@ static void sample_disk(struct device *device, const struct sampling *sampling,
 				 &reads, &writes, &busy_ms, &discards) >= 3;
 
 	sample_runtime_pm(device, sampling, out);
-	out->active = share_of(counter_advance(&device->memory.busy_ms, read, busy_ms),
-			       sampling->seconds * 1000);
+	out->active = figure_share(counter_advance(&device->memory.busy_ms, read, busy_ms),
+				   sampling->seconds * 1000);
 	out->rate =
 		figure_per(counter_advance(&device->memory.events, read, reads + writes + discards),
 			   sampling->seconds);

@@ -29,7 +29,7 @@ static void sample_gpu(struct device *device, const struct sampling *sampling,
 
 static void set_idle_time(struct device_result *out, struct figure idle, double window)
 {
-	const struct figure share = share_of(idle, window);
+	const struct figure share = figure_share(idle, window);
 
 	if (figure_present(share) && !figure_present(out->active))
 		out->active = figure_measured(1 - share.value);
@@ -118,7 +118,7 @@ static void sample_amdgpu(struct device *device, const struct sampling *sampling
 	if (sampling->first || !gpu_is_pinned_awake(out))
 		return;
 	if (sysroot_u64(sampling->root, &value, "%s/gpu_busy_percent", device->hardware) == 0)
-		out->active = share_of(figure_estimated((double)value), 100);
+		out->active = figure_share(figure_estimated((double)value), 100);
 	if (device->file && sysroot_u64(sampling->root, &value, "%s", device->file) == 0)
 		out->hertz = figure_estimated((double)value);
 }

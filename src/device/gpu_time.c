@@ -119,10 +119,10 @@ static void work_out_shares(struct engines *now, struct engines *before, double 
 		if (!old)
 			continue;
 		if (engine->ns.known)
-			engine->share = share_of(growth(&engine->ns, old->ns),
-						 seconds * NS_PER_SECOND * capacity);
+			engine->share = figure_share(growth(&engine->ns, old->ns),
+						     seconds * NS_PER_SECOND * capacity);
 		else if (old->total_cycles.known)
-			engine->share = share_of(
+			engine->share = figure_share(
 				growth(&engine->cycles, old->cycles),
 				growth(&engine->total_cycles, old->total_cycles).value * capacity);
 	}
@@ -192,7 +192,7 @@ static struct engine busiest_engine(const struct gpu_time *time, const struct de
 				busiest = *sum;
 		}
 	}
-	busiest.share = share_of(busiest.share, 1);
+	busiest.share = figure_share(busiest.share, 1);
 	return busiest;
 }
 

@@ -14,7 +14,7 @@ static struct figure read_level(const struct device *device, struct sysroot *roo
 
 	if (sysroot_u64(root, &level, "%s/brightness", device->path) < 0)
 		return figure_absent();
-	return share_of(figure_measured((double)level), (double)device->full_level);
+	return figure_share(figure_measured((double)level), (double)device->full_level);
 }
 
 static bool panel_is_off(const struct device *device, struct sysroot *root)

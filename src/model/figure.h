@@ -49,4 +49,13 @@ static inline struct figure figure_per(struct figure figure, double divisor)
 			   : figure_absent();
 }
 
+/* Likewise, and held within 0 and 1: a part and its whole may come from different clocks. */
+static inline struct figure figure_share(struct figure part, double whole)
+{
+	struct figure share = figure_per(part, whole);
+
+	share.value = share.value > 1 ? 1 : share.value > 0 ? share.value : 0;
+	return share;
+}
+
 #endif

@@ -83,7 +83,7 @@ static void list_supplies(struct battery_meter *meter)
 {
 	struct arena *arena = arena_new();
 	const struct name_list list = sysroot_list(meter->root, arena, SUPPLIES);
-	struct entry *entries = xcalloc(list.count + 1, sizeof(*entries));
+	struct entry *entries = xcalloc(list.count, sizeof(*entries));
 
 	for (size_t i = 0; i < list.count; i++)
 		entries[i] = find_or_probe(meter, list.names[i]);
@@ -212,8 +212,7 @@ static void publish_bank(struct battery_meter *meter, enum role role, struct res
 		if (bank->tally.state == METER_SETTLING && battery->watts.value < SETTLING_WATTS)
 			battery->watts = figure_absent();
 		watt_hours = figure_add(watt_hours, battery->watt_hours);
-		names = names ? arena_printf(result->arena, "%s + %s", names, supply->name)
-			      : battery->name;
+		names = text_join(result->arena, names, " + ", battery->name);
 		/* What charges a battery shows at the wall, and is not the machine's use. */
 		power->disturbed |= supply->state == BATTERY_CHARGING;
 	}

@@ -44,10 +44,10 @@ static void copy_whole_characters(struct arena *arena, char *to, size_t size, co
 	text_copy(to, length + 1, text);
 }
 
-struct input_key input_key_of_device(struct arena *arena, enum power_input_kind kind,
-				     const struct device_result *device)
+struct input_key input_key_of_device(struct arena *arena, const struct device_result *device)
 {
-	struct input_key key = { .kind = kind };
+	struct input_key key = { .kind = device->kind == DEVICE_NETWORK ? POWER_INPUT_PACKETS
+									: POWER_INPUT_DEVICE };
 
 	/* A card's number can change from boot to boot; its place on the bus stays. */
 	const char *id = device->kind == DEVICE_GPU && device->part_of
@@ -161,8 +161,7 @@ static void add_device(struct activity *activity, struct arena *arena,
 	if (value <= 0 || !is_modelled(device))
 		return;
 
-	const struct input_key key = input_key_of_device(
-		arena, is_link ? POWER_INPUT_PACKETS : POWER_INPUT_DEVICE, device);
+	const struct input_key key = input_key_of_device(arena, device);
 	activity_add(activity, &key, value);
 }
 

@@ -32,8 +32,7 @@ double activity_value(const struct activity *activity, const struct input_key *k
 /* Moves each value that share of the way to `other`'s. */
 void activity_blend(struct activity *activity, const struct activity *other, double share);
 
-struct input_key input_key_of_device(struct arena *arena, enum power_input_kind kind,
-				     const struct device_result *device);
+struct input_key input_key_of_device(struct arena *arena, const struct device_result *device);
 bool input_key_equals(const struct input_key *a, const struct input_key *b);
 bool input_is_of_device(enum power_input_kind kind);
 

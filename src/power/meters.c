@@ -7,6 +7,7 @@
 #include "power/meter.h"
 #include "util/alloc.h"
 #include "util/i18n.h"
+#include "util/text.h"
 
 /* However small a counter's range claims to be. */
 #define SHORTEST_PERIOD 0.01
@@ -215,8 +216,7 @@ static void note_dropped_readings(struct result *result)
 		const struct power_domain *domain = &result->power.domains[i];
 
 		if (domain->state == METER_DROPPED)
-			names = names ? arena_printf(result->arena, "%s, %s", names, domain->name)
-				      : domain->name;
+			names = text_join(result->arena, names, ", ", domain->name);
 	}
 	if (!names)
 		return;

@@ -26,7 +26,7 @@ static const struct fit_input input_rules[POWER_INPUT_KIND_COUNT] = {
 
 static struct fit_row *make_rows(const struct sample_set *set)
 {
-	struct fit_row *rows = xcalloc(set->count + 1, sizeof(*rows));
+	struct fit_row *rows = xcalloc(set->count, sizeof(*rows));
 	const size_t learned_count = set->count - sample_set_calibration_count(set);
 	size_t learned = 0;
 
@@ -77,15 +77,6 @@ static void fit_inputs(const struct sample_set *set, const struct fit_row *rows,
 	fitted->error = fit_held_out_error(&problem);
 }
 
-static size_t find_key(const struct sample_set *set, const struct input_key *key)
-{
-	size_t at = 0;
-
-	while (at < set->key_count && !input_key_equals(&set->keys[at], key))
-		at++;
-	return at;
-}
-
 /* How many counters `like` has; 0 unless `values` has them all. */
 static size_t shared_counters(const struct sample_set *set, const double *like,
 			      const double *values)
@@ -126,7 +117,8 @@ static void fit_counters(const struct sample_set *set, struct fit_row *rows, str
 void power_model_fit(struct power_model *model)
 {
 	const struct sample_set *set = &model->set;
-	const size_t rapl = find_key(set, &(struct input_key){ .kind = POWER_INPUT_RAPL });
+	const size_t rapl =
+		sample_set_find_key(set, &(struct input_key){ .kind = POWER_INPUT_RAPL });
 	struct fit_row *rows = make_rows(set);
 
 	fit_inputs(set, rows, set->count, FIT_BY_ACTIVITY, &model->by_activity);
@@ -189,7 +181,7 @@ struct figure power_model_part(const struct power_model *model, const struct act
 			       const struct input_key *key)
 {
 	const struct fit *fit = &model->by_activity.fit;
-	const size_t at = find_key(&model->set, key);
+	const size_t at = sample_set_find_key(&model->set, key);
 	const double value = activity_value(activity, key);
 
 	if (!model->usable || at >= fit->input_count || !fit->curves[at].varied || isnan(value))

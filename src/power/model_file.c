@@ -90,7 +90,7 @@ static enum model_file_verdict parse_document(json_t *document, const char *mach
 		if (!parse_key(json_array_get(keys, set->key_count), &set->keys[set->key_count]))
 			return MODEL_FILE_DAMAGED;
 	}
-	set->samples = xcalloc(json_array_size(samples) + 1, sizeof(*set->samples));
+	set->samples = xcalloc(json_array_size(samples), sizeof(*set->samples));
 	for (; set->count < json_array_size(samples); set->count++) {
 		if (!parse_sample(json_array_get(samples, set->count), set->key_count,
 				  &set->samples[set->count]))
@@ -102,10 +102,7 @@ static enum model_file_verdict parse_document(json_t *document, const char *mach
 enum model_file_verdict model_file_parse(const char *text, const char *machine,
 					 struct sample_set *set)
 {
-	static const char byte_order_mark[] = "\xef\xbb\xbf";
-	json_t *document = json_loads(
-		text + (text_starts_with(text, byte_order_mark) ? strlen(byte_order_mark) : 0), 0,
-		NULL);
+	json_t *document = json_loads(text + text_bom_length(text), 0, NULL);
 	const enum model_file_verdict verdict = parse_document(document, machine, set);
 
 	json_decref(document);

@@ -50,12 +50,19 @@ static size_t free_slot(struct sample_set *set)
 	return slot;
 }
 
+size_t sample_set_find_key(const struct sample_set *set, const struct input_key *key)
+{
+	size_t at = 0;
+
+	while (at < set->key_count && !input_key_equals(&set->keys[at], key))
+		at++;
+	return at;
+}
+
 static void add_key(struct sample_set *set, const struct input_key *key)
 {
-	for (size_t i = 0; i < set->key_count; i++) {
-		if (input_key_equals(&set->keys[i], key))
-			return;
-	}
+	if (sample_set_find_key(set, key) < set->key_count)
+		return;
 
 	const size_t slot = free_slot(set);
 	if (slot == FIT_MAX_INPUTS)

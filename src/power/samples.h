@@ -49,5 +49,7 @@ size_t sample_set_calibration_count(const struct sample_set *set);
 /* One value for each of the set's keys. */
 void sample_set_values(const struct sample_set *set, const struct activity *activity,
 		       double *values);
+/* Its index among the set's keys; their count if it is not there. */
+size_t sample_set_find_key(const struct sample_set *set, const struct input_key *key);
 
 #endif

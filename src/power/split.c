@@ -125,10 +125,7 @@ static double charge_devices(struct result *result, const struct power_model *mo
 
 	for (size_t i = 0; i < result->device_count; i++) {
 		struct device_result *device = &result->devices[i];
-		const struct input_key key = input_key_of_device(
-			result->arena,
-			device->kind == DEVICE_NETWORK ? POWER_INPUT_PACKETS : POWER_INPUT_DEVICE,
-			device);
+		const struct input_key key = input_key_of_device(result->arena, device);
 
 		device->watts = power_model_part(model, activity, &key);
 		sum += device->watts.value;

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "symbol/field.h"
 #include "util/text.h"
 
 #define MAX_INLINED 24
 #define MAX_NESTING 64
-#define MAX_NAME_BYTES 400
 #define RUST_HASH_DIGITS 16
 
 /* libdw searches symbols one by one, and finds units only by a table that clang leaves out. */
@@ -156,12 +156,6 @@ static void find_nest(const struct libdw *dw, Dwarf_Die *unit, Dwarf_Addr addres
 	}
 }
 
-static void write_field(FILE *out, const char *text, size_t length)
-{
-	for (size_t i = 0; i < length && i < MAX_NAME_BYTES; i++)
-		fputc(text[i] == '\t' || text[i] == '\n' ? '?' : text[i], out);
-}
-
 /* Rust's older mangling is that of C++, and ends in ::h and a hash. */
 static size_t length_without_hash(const char *name)
 {
@@ -191,8 +185,9 @@ static void write_function(const struct libdw *dw, const char *name, FILE *out)
 	char *readable = dw->demangle && text_starts_with(plain, "_Z")
 				 ? dw->demangle(plain, NULL, NULL, &status)
 				 : NULL;
-	write_field(out, readable ? readable : plain,
-		    readable ? length_without_hash(readable) : strlen(plain));
+	if (readable)
+		readable[length_without_hash(readable)] = '\0';
+	write_field(out, readable ? readable : plain);
 	free(readable);
 }
 
@@ -242,10 +237,10 @@ static void write_line(const struct libdw *dw, const char *function, struct sour
 	fputc('\t', out);
 	if (source.file && source.line > 0) {
 		if (source.file[0] != '/' && source.directory && source.directory[0] == '/') {
-			write_field(out, source.directory, strlen(source.directory));
+			write_field(out, source.directory);
 			fputc('/', out);
 		}
-		write_field(out, source.file, strlen(source.file));
+		write_field(out, source.file);
 	}
 	fprintf(out, "\t%d\n", source.line);
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "symbol/field.h"
 #include "symbol/images.h"
 #include "symbol/kernel_code.h"
 #include "sys/clock.h"
@@ -14,7 +15,6 @@
 
 #define NAMING_NS (15 * NS_PER_SECOND)
 #define LEAST_REREAD_NS NS_PER_SECOND
-#define MAX_MODULE_BYTES 400
 
 struct resolver {
 	struct maps *maps;
@@ -107,12 +107,6 @@ void resolver_unwind(struct resolver *resolver, const struct stack_sample *sampl
 	if (resolver->maps_stale && sample->time > resolver->maps_read + LEAST_REREAD_NS)
 		resolver_begin(resolver);
 	stack->truncated = !unwind(sample, visit, &walk);
-}
-
-static void write_field(FILE *out, const char *text)
-{
-	for (size_t i = 0, length = strlen(text); i < length && i < MAX_MODULE_BYTES; i++)
-		fputc(text[i] == '\t' || text[i] == '\n' ? '?' : text[i], out);
 }
 
 /* `outermost` names the last of the lines, if that has no name of its own. */

@@ -16,7 +16,6 @@
 #include "util/i18n.h"
 #include "util/text.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 /* A file with this many lines before its first event is taken for no trace. */
 #define MAX_TITLE_LINES 10000
 
@@ -77,8 +76,7 @@ static char *clean_line(struct text_reader *reader)
 	struct text_place *place = &reader->place;
 	char *line = reader->line;
 
-	if (text_starts_with(line, BYTE_ORDER_MARK))
-		line += strlen(BYTE_ORDER_MARK);
+	line += text_bom_length(line);
 	line = text_trim(line);
 	if (!place->has_events && !place->is_page &&
 	    (strncasecmp(line, "<!DOCTYPE html", strlen("<!DOCTYPE html")) == 0 ||

@@ -10,7 +10,6 @@
 
 #define CONFIG_VERSION "1"
 #define CONFIG_MAX_BYTES (256U << 10)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 static int parse_line(char *line, const char *origin, struct arena *arena,
@@ -55,8 +54,7 @@ static int parse(char *text, const char *path, struct arena *arena, struct selec
 {
 	int status = 0;
 
-	if (text_starts_with(text, BYTE_ORDER_MARK))
-		text += strlen(BYTE_ORDER_MARK);
+	text += text_bom_length(text);
 	for (unsigned number = 1; *text && status == 0; number++) {
 		char *line = text;
 		char *end = line + strcspn(line, "\r\n");

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sys/tasks.h"
+#include "util/text.h"
 
 unsigned managers_find(struct sysroot *root)
 {
@@ -32,7 +33,7 @@ const char *managers_name(struct arena *arena, unsigned managers)
 
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
 		if (managers & (1U << i))
-			list = list ? arena_printf(arena, "%s, %s", list, names[i]) : names[i];
+			list = text_join(arena, list, ", ", names[i]);
 	}
 	return list;
 }

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "tune/suspend.h"
 
-#include <math.h>
-
 #include "sys/time_asleep.h"
 
 #define STATISTICS "/sys/power/suspend_stats/"
@@ -28,15 +26,6 @@ static struct figure seconds_between(uint64_t from_ns, uint64_t to_ns)
 	return to_ns > from_ns + SHORTEST_SUSPEND_NS
 		       ? figure_measured((double)(to_ns - from_ns) / NS_PER_SECOND)
 		       : figure_absent();
-}
-
-/* The two times come from different clocks, and may disagree by a little. */
-static struct figure share_of(struct figure part, struct figure whole)
-{
-	struct figure share = figure_per(part, whole.value);
-
-	share.value = fmin(share.value, 1);
-	return share;
 }
 
 static void follow(struct suspend_watch *watch, struct sysroot *root, uint64_t successes,
@@ -96,13 +85,13 @@ struct last_suspend suspend_read(struct suspend_watch *watch, struct sysroot *ro
 		figure_per(read_figure(root, STATISTICS "max_hw_sleep"), US_PER_SECOND);
 	if (figure_present(longest) && last.seconds.value > longest.value)
 		last.hardware_seconds = figure_absent();
-	last.hardware_share = share_of(last.hardware_seconds, last.seconds);
+	last.hardware_share = figure_share(last.hardware_seconds, last.seconds.value);
 
 	const struct figure asleep = seconds_between(0, watch->asleep_ns);
 	if (!figure_present(longest) || asleep.value <= longest.value)
-		last.overall_hardware_share = share_of(
+		last.overall_hardware_share = figure_share(
 			figure_per(read_figure(root, STATISTICS "total_hw_sleep"), US_PER_SECOND),
-			asleep);
+			asleep.value);
 
 	last.wake_irq = read_figure(root, "/sys/power/pm_wakeup_irq");
 	if (figure_present(last.wake_irq))

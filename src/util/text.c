@@ -102,3 +102,16 @@ void text_copy(char *to, size_t size, const char *from)
 	memmove(to, from, length);
 	to[length] = '\0';
 }
+
+size_t text_bom_length(const char *text)
+{
+	static const char mark[] = "\xef\xbb\xbf";
+
+	return text_starts_with(text, mark) ? strlen(mark) : 0;
+}
+
+const char *text_join(struct arena *arena, const char *list, const char *separator,
+		      const char *item)
+{
+	return list ? arena_printf(arena, "%s%s%s", list, separator, item) : item;
+}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Other people's bytes as harmless UTF-8, and its width in terminal cells, in any locale. */
+/* Strings, in any locale: other people's bytes as harmless UTF-8, widths in cells, and pieces. */
 #ifndef WAKETOP_UTIL_TEXT_H
 #define WAKETOP_UTIL_TEXT_H
 
@@ -26,5 +26,10 @@ char *text_trim(char *text);
 
 /* Copies as much as fits, and always ends the copy. */
 void text_copy(char *to, size_t size, const char *from);
+/* How many bytes a UTF-8 byte order mark takes at its start; 0 if it has none. */
+size_t text_bom_length(const char *text);
+/* `list` with one more item; `item` itself if `list` is NULL. */
+const char *text_join(struct arena *arena, const char *list, const char *separator,
+		      const char *item);
 
 #endif

@@ -12,6 +12,7 @@
 #include "sys/tracefs.h"
 #include "util/alloc.h"
 #include "util/i18n.h"
+#include "util/text.h"
 #include "watch/event_printer.h"
 #include "watch/source.h"
 
@@ -128,9 +129,7 @@ static void note_refusal(struct tracepoint_source *source, const char *name)
 		return;
 	if (source->refusal_count++ == MOST_REFUSALS_NAMED)
 		name = "...";
-	source->refused = source->refused
-				  ? arena_printf(source->arena, "%s, %s", source->refused, name)
-				  : name;
+	source->refused = text_join(source->arena, source->refused, ", ", name);
 }
 
 struct candidate {

@@ -198,7 +198,7 @@ TEST(a_device_keeps_its_coefficient_when_the_kernel_renumbers_it)
 							      .name = words[1],
 							      .part_of = words[2] };
 
-			keys[boot] = input_key_of_device(arena, POWER_INPUT_DEVICE, &device);
+			keys[boot] = input_key_of_device(arena, &device);
 		}
 		assert_int_equal(input_key_equals(&keys[0], &keys[1]), cases[i].same);
 	}
