@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "trace/lookalike.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 #include "util/i18n.h"
@@ -30,14 +31,21 @@ static const struct lookalike {
 	  N_("a JSON report holds no events; compare with it through --baseline, or replay a file from --record") },
 };
 
+static bool has_magic(const struct lookalike *known, const char *start, size_t length)
+{
+	const size_t size = strlen(known->magic);
+
+	if (known->offset == ANYWHERE)
+		return memmem(start, length, known->magic, size);
+	return (size_t)known->offset + size <= length &&
+	       memcmp(start + known->offset, known->magic, size) == 0;
+}
+
 const char *lookalike_advice(const char *start, size_t length)
 {
 	for (size_t i = 0; i < COUNT_OF(lookalikes); i++) {
-		const struct lookalike *known = &lookalikes[i];
-		const char *found = memmem(start, length, known->magic, strlen(known->magic));
-
-		if (found && (known->offset == ANYWHERE || found - start == known->offset))
-			return _(known->advice);
+		if (has_magic(&lookalikes[i], start, length))
+			return _(lookalikes[i].advice);
 	}
 	/* It has no magic number, but its first field is the first packet. */
 	if (start[0] == '\n' && memchr(start, '\0', length))

@@ -301,7 +301,7 @@ class Text(TraceCase):
     def test_near_misses_are_told_the_way(self):
         text, archive = printed(story()).encode(), io.BytesIO()
         with tarfile.open(fileobj=archive, mode="w:gz") as tar:
-            tar.addfile(tarfile.TarInfo("trace.txt"))
+            tar.addfile(tarfile.TarInfo("mustard.txt"))  # The magic, "ustar", also comes early.
         report = self.waketop(self.save(text), "--json=-").stdout
         for contents, cure in [
                 (lzma.compress(text), "unxz"), (bz2.compress(text), "bunzip2"), (b"\x28\xb5\x2f\xfd\0", "unzstd"),
