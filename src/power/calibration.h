@@ -54,8 +54,7 @@ double calibration_seconds(const struct step_plan *plan, const struct gauge *gau
 /* These return 0, or else a negative errno value that ends the calibration. */
 struct rig {
 	void *context;
-	/* Leaves the step before. Returns 1 if the machine refuses this one, which is then skipped.
-	 */
+	/* Leaves the step before. Returns 1, to skip this one, if the machine refuses it. */
 	int (*enter)(void *context, const struct step *step, struct error *error);
 	/* Waits READING_SECONDS, and gives the meter's mean over them; NaN if it has none. */
 	int (*read)(void *context, double *watts, struct error *error);

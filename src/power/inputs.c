@@ -22,8 +22,7 @@ bool input_key_equals(const struct input_key *a, const struct input_key *b)
 {
 	if (a->kind != b->kind)
 		return false;
-	/* Switches are numbered as they appear: anew at each boot, and Bluetooth's at each resume.
-	 */
+	/* Switches are numbered anew at each boot, and Bluetooth's at each resume. */
 	if (both_start_with(a, b, "radio:"))
 		return strcmp(a->name, b->name) == 0;
 	/* It bears the number of its card, which depends on the order in which drivers load. */

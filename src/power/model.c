@@ -67,8 +67,7 @@ static void fit_inputs(const struct sample_set *set, const struct fit_row *rows,
 		const enum power_input_kind kind = set->keys[i].kind;
 
 		inputs[i] = input_rules[kind];
-		/* Any other device's share is one of time, and its energy follows that in a line.
-		 */
+		/* Any other device's share is of time, which its energy follows in a line. */
 		inputs[i].may_curve |= text_starts_with(set->keys[i].id, "backlight:");
 		if (!takes_part(kind, fit))
 			inputs[i].resolution = INFINITY;

@@ -15,11 +15,9 @@ struct power_model {
 	struct sample_set set;
 	bool usable;
 	struct fitted by_activity;
-	/* With RAPL's reading in place of the CPU's activity: often closer, but no use for a split.
-	 */
+	/* With RAPL in place of the CPU's activity: often closer, but no use for a split. */
 	struct fitted by_rapl;
-	/* With the counters of the newest sample that has any, on the samples that have them all.
-	 */
+	/* With the latest set of counters, on the samples that have them all. */
 	struct fitted by_counters;
 };
 

@@ -8,8 +8,7 @@
 
 struct model_store;
 
-/* Touches nothing yet. `root` is borrowed. A captured tree has its model in /readings/power/model.
- */
+/* Touches nothing yet. Borrows `root`. A captured tree has its model in /readings/power/model. */
 struct model_store *model_store_new(struct sysroot *root, const char *state_directory);
 void model_store_free(struct model_store *store);
 

@@ -24,8 +24,7 @@ uint64_t images_offset(code_place place);
 /* Lines as in reader.h, or NULL. Without `may_read`, only what is known already. */
 const char *images_names(struct images *images, code_place place, bool may_read);
 
-/* The path of a file that was gone or damaged, among those named since it was last asked; or NULL.
- */
+/* A file that was gone or damaged, among those named since the last call; or NULL. */
 const char *images_take_unreadable(struct images *images);
 
 /* Whether it holds so much that it should be cleared, which voids all places. */

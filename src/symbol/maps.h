@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The code that each process has mapped, as of the latest news, so that an exited one still has it.
- */
+/* The code that each process has mapped, as of the latest news: an exited one still has it. */
 #ifndef WAKETOP_SYMBOL_MAPS_H
 #define WAKETOP_SYMBOL_MAPS_H
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* From a sample of a stack to places in code at once, and from those to names when there is time.
- */
+/* From a stack's sample to places in code at once, and from those to names when there is time. */
 #ifndef WAKETOP_SYMBOL_RESOLVER_H
 #define WAKETOP_SYMBOL_RESOLVER_H
 

@@ -19,8 +19,7 @@ struct dat_reader {
 	const char *path;
 	pid_t worker; /* 0 once it is reaped */
 	FILE *pipe;
-	int receipts[2]; /* both ends stay open, so that a receipt for an ended worker is no SIGPIPE
-			  */
+	int receipts[2]; /* both stay open, so that a receipt for an ended worker is no SIGPIPE */
 	struct dat_batches *batches;
 	size_t batches_received;
 	const unsigned char *batch;

@@ -16,8 +16,7 @@
 #include "watch/event_printer.h"
 #include "watch/source.h"
 
-/* With the period in the sample, one that weighs its hits, as sched_stat_runtime does, gives one.
- */
+/* Without the period, an event that weighs its hits (sched_stat_runtime) gives many samples. */
 #define SAMPLE_TYPE (PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD | PERF_SAMPLE_RAW)
 #define FLAG_HARDIRQ 0x08
 #define FLAG_SOFTIRQ 0x10

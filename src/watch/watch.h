@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* All that --event and --probe ask for, as events for a sink. The calls but the first take NULL. */
+/* All that --event and --probe ask for, as events for a sink. A NULL watch does nothing. */
 #ifndef WAKETOP_WATCH_WATCH_H
 #define WAKETOP_WATCH_WATCH_H
 
