@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -163,6 +164,23 @@ static void nothing_changes_if_the_old_value_cannot_be_stored(void **state)
 	assert_string_equal(get(bench, "a"), "first");
 }
 
+static void nothing_changes_if_the_journal_is_cut_short(void **state)
+{
+	struct bench *bench = *state;
+	struct rlimit usual;
+
+	getrlimit(RLIMIT_FSIZE, &usual);
+	signal(SIGXFSZ, SIG_IGN);
+	setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 20, usual.rlim_max });
+	const int status = apply(bench, "a", "ours");
+	setrlimit(RLIMIT_FSIZE, &usual);
+
+	assert_int_equal(status, -EFBIG);
+	assert_string_equal(get(bench, "a"), "first");
+	assert_string_equal(get(bench, "state/journal.json"), "(missing)");
+	assert_string_equal(get(bench, "state/journal.json.new"), "(missing)");
+}
+
 static void an_unreadable_journal_is_kept(void **state)
 {
 	static const char *const cases[][2] = {
@@ -287,6 +305,7 @@ int main(void)
 		ON_BENCH(a_replaced_device_is_left),
 		ON_BENCH(writes_are_read_back),
 		ON_BENCH(nothing_changes_if_the_old_value_cannot_be_stored),
+		ON_BENCH(nothing_changes_if_the_journal_is_cut_short),
 		ON_BENCH(an_unreadable_journal_is_kept),
 		ON_BENCH(a_journal_that_others_can_write_is_refused),
 		ON_BENCH(instances_lose_none_of_each_others_changes),
