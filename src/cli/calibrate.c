@@ -223,18 +223,3 @@ int reset_model(const struct options *options, struct error *error)
 	model_store_free(store);
 	return status < 0 ? status : STATUS_DONE;
 }
-
-int check_calibration_options(const struct options *options, struct error *error)
-{
-	if (options->command != COMMAND_CALIBRATE && options->command != COMMAND_RESET_MODEL)
-		return 0;
-	if (options->session.sysroot)
-		return error_set(
-			error, EINVAL,
-			_("the model of a captured tree cannot be changed; leave out --sysroot"));
-	if (options->workload)
-		return error_set(
-			error, EINVAL,
-			_("a workload is measured in a run of its own; leave out --workload"));
-	return 0;
-}

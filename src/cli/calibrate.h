@@ -9,7 +9,4 @@
 int run_calibration(const struct options *options, struct error *error);
 int reset_model(const struct options *options, struct error *error);
 
-/* Returns 0, or a negative errno value if other options make no sense beside these. */
-int check_calibration_options(const struct options *options, struct error *error);
-
 #endif

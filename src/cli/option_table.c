@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "cli/option_checks.h"
 #include "cli/values.h"
 #include "util/i18n.h"
 
@@ -36,9 +37,7 @@ static int want_command(struct options *options, enum command command, struct er
 	if (options->command == COMMAND_HELP || options->command == COMMAND_VERSION)
 		return 0;
 	if (options->command != COMMAND_MEASURE && options->command != command)
-		return error_set(
-			error, EINVAL,
-			_("the options ask for two different jobs; give each its own run"));
+		return refuse_two_jobs(error);
 	options->command = command;
 	return 0;
 }
@@ -49,6 +48,19 @@ static int want_report(struct report_choice *choice, const char *path, struct er
 		return error_set(error, EINVAL,
 				 _("each kind of report can be asked for only once"));
 	*choice = (struct report_choice){ true, path };
+	return 0;
+}
+
+static int add_patterns(struct tuning_options *options, bool includes, const char *patterns,
+			struct error *error)
+{
+	if (options->selecting_count == MAX_SELECTING_OPTIONS)
+		return error_set(
+			error, E2BIG,
+			_("more than %d of --exclude and --include; join patterns with commas"),
+			MAX_SELECTING_OPTIONS);
+	options->selecting[options->selecting_count++] =
+		(struct selecting_option){ patterns, includes };
 	return 0;
 }
 
@@ -114,19 +126,18 @@ SETTER(set_nothing)
 
 SETTER(set_exclude)
 {
-	return tuning_options_select(&options->tuning, false, value, error);
+	return add_patterns(&options->tuning, false, value, error);
 }
 
 SETTER(set_include)
 {
-	return tuning_options_select(&options->tuning, true, value, error);
+	return add_patterns(&options->tuning, true, value, error);
 }
 
 SETTER(set_list_events)
 {
-	options->command = COMMAND_LIST_EVENTS;
 	options->event_pattern = value;
-	return 0;
+	return want_command(options, COMMAND_LIST_EVENTS, error);
 }
 
 SETTER(set_counter)

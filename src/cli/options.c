@@ -7,12 +7,9 @@
 #include <limits.h>
 #include <string.h>
 
-#include "cli/calibrate.h"
-#include "cli/file_options.h"
+#include "cli/option_checks.h"
 #include "cli/option_table.h"
 #include "cli/powertop.h"
-#include "cli/review.h"
-#include "cli/run_replay.h"
 #include "cli/say.h"
 #include "util/i18n.h"
 
@@ -152,34 +149,6 @@ bool report_goes_to_stdout(const struct options *options, enum report_format for
 	       (choice->path ? strcmp(choice->path, "-") == 0 : format == REPORT_TEXT);
 }
 
-static int check_sysroot(struct options *options, struct error *error)
-{
-	struct session_options *session = &options->session;
-
-	if (!session->sysroot)
-		return 0;
-	if (!session->may_fall_back && session->instruments.source != SOURCE_COUNTERS)
-		return error_set(error, EINVAL,
-				 _("a captured tree cannot be traced; leave out --source"));
-	session->instruments.source = SOURCE_COUNTERS;
-	return 0;
-}
-
-static int check_counters(const struct options *options, struct error *error)
-{
-	const struct session_options *session = &options->session;
-
-	if (session->counter_count && options->replay)
-		return error_set(
-			error, EINVAL,
-			_("a replay shows the counters that were recorded; leave out --counter"));
-	if (session->counter_count &&
-	    (session->sysroot || session->instruments.source == SOURCE_COUNTERS))
-		return error_set(error, EINVAL,
-				 _("--counter needs tracing; leave out --source and --sysroot"));
-	return 0;
-}
-
 static void name_reports_as_powertop(struct options *options)
 {
 	options->as_powertop = true;
@@ -189,67 +158,6 @@ static void name_reports_as_powertop(struct options *options)
 	}
 }
 
-static int check_watched(const struct options *options, struct error *error)
-{
-	const struct session_options *session = &options->session;
-	const char *option = session->watched.events.count ? "--event" : "--probe";
-
-	if (!watch_is_wanted(&session->watched))
-		return 0;
-	if (options->replay)
-		return error_set(error, EINVAL,
-				 _("a replay shows the events that were recorded; leave out %s"),
-				 option);
-	if (session->sysroot || session->instruments.source != SOURCE_PERF)
-		return error_set(error, EINVAL,
-				 _("%s needs perf's tracing; leave out --source and --sysroot"),
-				 option);
-	return 0;
-}
-
-static int check_stacks(struct options *options, struct error *error)
-{
-	struct session_options *session = &options->session;
-
-	if (session->stacks && options->replay)
-		return error_set(
-			error, EINVAL,
-			_("a replay shows the stacks that were recorded; leave out --stacks"));
-	if (!options->replay)
-		session->stacks |= options->reports[REPORT_FOLDED].wanted ||
-				   options->reports[REPORT_FOLDED_CPU].wanted;
-	if (session->stacks && (session->sysroot || session->instruments.source != SOURCE_PERF))
-		return error_set(
-			error, EINVAL,
-			_("stacks need tracing with perf; leave out --source and --sysroot"));
-	return 0;
-}
-
-static const char *option_for_single_events(const struct options *options)
-{
-	if (options->session.record)
-		return "--record";
-	if (options->timeline)
-		return "--timeline";
-	if (options->session.stacks)
-		return "--stacks";
-	if (watch_is_wanted(&options->session.watched))
-		return options->session.watched.events.count ? "--event" : "--probe";
-	return options->session.counter_count ? "--counter" : NULL;
-}
-
-static int check_bpf(const struct options *options, struct error *error)
-{
-	const char *option = option_for_single_events(options);
-
-	if (option && options->session.instruments.source == SOURCE_BPF)
-		return error_set(
-			error, EINVAL,
-			_("%s needs single events, and --source=bpf keeps only sums; leave out one of the two"),
-			option);
-	return 0;
-}
-
 int options_parse(struct options *options, int argc, char **argv, struct error *error)
 {
 	struct arena *scratch = arena_new();
@@ -257,29 +165,9 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 	*options = (struct options){ .session = { .instruments.source = SOURCE_PERF,
 						  .instruments.state_directory = "/var/lib/waketop",
 						  .may_fall_back = true } };
-	int status = read_words(options, argc, argv, list_spellings(scratch), error);
+	const int status = read_words(options, argc, argv, list_spellings(scratch), error);
 	arena_free(scratch);
 	if (is_called_powertop(argv[0]))
 		name_reports_as_powertop(options);
-	if (status == 0)
-		status = tuning_options_settle(options, error);
-	if (status == 0)
-		status = file_options_check(options, error);
-	if (status == 0)
-		status = review_options_check(options, error);
-	if (status == 0)
-		status = check_counters(options, error);
-	if (status == 0)
-		status = check_bpf(options, error);
-	if (status == 0)
-		status = check_stacks(options, error);
-	if (status == 0)
-		status = check_watched(options, error);
-	if (status == 0)
-		status = recording_options_check(options, error);
-	if (status == 0)
-		status = tuning_options_check(options, error);
-	if (status == 0)
-		status = check_calibration_options(options, error);
-	return status < 0 ? status : check_sysroot(options, error);
+	return status < 0 ? status : options_settle(options, error);
 }

@@ -6,9 +6,10 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "cli/tuning_options.h"
 #include "measure/session.h"
 #include "report/report.h"
+
+#define MAX_SELECTING_OPTIONS 256
 
 enum exit_status {
 	STATUS_DONE = 0,
@@ -32,6 +33,15 @@ enum command {
 struct report_choice {
 	bool wanted;
 	const char *path; /* NULL for the format's default */
+};
+
+struct tuning_options {
+	const char *config; /* NULL for the default */
+	struct selecting_option {
+		const char *patterns;
+		bool includes;
+	} selecting[MAX_SELECTING_OPTIONS];
+	size_t selecting_count;
 };
 
 /* Its strings point into argv. */

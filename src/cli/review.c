@@ -10,7 +10,7 @@
 #include "util/i18n.h"
 #include "view/budget.h"
 
-static bool any_budget_needs_tracing(const struct options *options, struct error *error)
+bool any_budget_needs_tracing(const struct options *options, struct error *error)
 {
 	for (size_t i = 0; i < options->limit_count; i++) {
 		const struct phrase obstacle = budget_obstacle(&options->limits[i], false, true);
@@ -22,26 +22,6 @@ static bool any_budget_needs_tracing(const struct options *options, struct error
 		}
 	}
 	return false;
-}
-
-int review_options_check(const struct options *options, struct error *error)
-{
-	const struct session_options *session = &options->session;
-	const bool only_counters =
-		session->sysroot || session->instruments.source == SOURCE_COUNTERS;
-
-	if (options->command == COMMAND_HELP || options->command == COMMAND_VERSION)
-		return 0;
-	if (options->command != COMMAND_MEASURE &&
-	    (options->baseline || options->limit_count || options->timeline))
-		return error_set(
-			error, EINVAL,
-			_("the options ask for two different jobs; give each its own run"));
-	if (options->timeline && (session->sysroot || session->instruments.source != SOURCE_PERF))
-		return error_set(
-			error, EINVAL,
-			_("--timeline needs single events; leave out --source and --sysroot"));
-	return only_counters && any_budget_needs_tracing(options, error) ? -EINVAL : 0;
 }
 
 int review_open(struct review *review, struct options *options, struct error *error)

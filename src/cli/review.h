@@ -11,8 +11,8 @@ struct review {
 	struct trace_events *timeline;
 };
 
-/* Returns 0, or a negative errno value for wrong usage. */
-int review_options_check(const struct options *options, struct error *error);
+/* If so, the error says which, and why. */
+bool any_budget_needs_tracing(const struct options *options, struct error *error);
 
 /* Makes itself the onlookers in `options`. Returns 0 or -1. */
 int review_open(struct review *review, struct options *options, struct error *error);

@@ -8,7 +8,4 @@
 int replay_to_reports(const struct options *options, struct error *error);
 int replay_on_screen(const struct options *options, struct error *error);
 
-/* Whether --record and --replay go with the other options. Returns 0 or a negative errno value. */
-int recording_options_check(const struct options *options, struct error *error);
-
 #endif

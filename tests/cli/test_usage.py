@@ -21,6 +21,7 @@ class Usage(Case):
             ("--json=- --text", "standard output"),
             ("--json=a --html=a", "own file"), ("--json=a --json=b", "once"),
             ("--sysroot=/ --source=perf", "--source"),
+            ("--auto-tune-dump --list-events", "two different"),
         ]:
             with self.subTest(arguments):
                 done = self.waketop(*arguments.split(), status=2)
@@ -35,6 +36,14 @@ class Usage(Case):
         lines = self.waketop("--help").stdout.splitlines()
         self.assertLessEqual(max(map(len, lines)), 80)
         self.assertRegex(self.waketop("-V").stdout, r"^waketop \d+\.\d+")
+
+    def test_help_is_all_that_happens_whatever_stands_beside_it(self):
+        alone = self.waketop("--help").stdout
+        for others in ("--stacks --source=bpf", "--json=a --html=a", "--list-events",
+                       "--auto-tune --sysroot=."):
+            with self.subTest(others):
+                done = self.waketop("--help", *others.split())
+                self.assertEqual((done.stdout, done.stderr), (alone, ""))
 
     def test_a_folder_that_is_no_captured_tree(self):
         self.assertIn("sys/", self.waketop("--sysroot", self.scratch, status=1).stderr)
