@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "cli/option_checks.h"
+#include "cli/say.h"
 #include "cli/values.h"
 #include "util/i18n.h"
 
@@ -20,10 +21,11 @@
 		return 0;               \
 	}
 
-#define REPORT_SETTER(name, format)                                          \
-	SETTER(name)                                                         \
-	{                                                                    \
-		return want_report(&options->reports[format], value, error); \
+#define REPORT_SETTER(name, format)                            \
+	SETTER(name)                                           \
+	{                                                      \
+		want_report(&options->reports[format], value); \
+		return 0;                                      \
 	}
 
 #define COMMAND_SETTER(name, command)                         \
@@ -42,13 +44,13 @@ static int want_command(struct options *options, enum command command, struct er
 	return 0;
 }
 
-static int want_report(struct report_choice *choice, const char *path, struct error *error)
+/* As in PowerTOP, the last one counts: a wrapper may add an option that its caller gives too. */
+static void want_report(struct report_choice *choice, const char *path)
 {
-	if (choice->wanted)
-		return error_set(error, EINVAL,
-				 _("each kind of report can be asked for only once"));
+	if (choice->path && !(path && strcmp(path, choice->path) == 0))
+		say(_("'%s' is ignored; of two options for one kind of report, the last counts"),
+		    choice->path);
 	*choice = (struct report_choice){ true, path };
-	return 0;
 }
 
 static int add_patterns(struct tuning_options *options, bool includes, const char *patterns,

@@ -26,7 +26,7 @@ class Spellings(Case):
             ("--time --iteration --workload --sample --csv=a -t.01", ["a"]),
             ("-s 2 -q -M -t.01", ["waketop.md"]), ("--t=.01 --cs=a --q --i=1", ["a"]),
             ("--workload true --debug --bypass-root-check --ht", ["waketop.html"]),
-            ("--once -t.01", []),
+            ("--once -t.01", []), ("-C -C -t.01", ["waketop.csv"]), ("-C --csv=a -Ca -t.01", ["a"]),
         ]:
             with self.subTest(arguments):
                 self.assertNotIn("ignored", self.waketop(*arguments.split()).stderr)
@@ -48,6 +48,10 @@ class Spellings(Case):
         self.assertEqual(self.files(), ["waketop.html"])
         for words in (["sleep", "1"], ["--", "sleep", "1"]):
             self.assertEqual(self.waketop("-t.01", *words).stderr.count("--workload"), 2)
+
+    def test_of_two_files_for_one_report_the_last_counts(self):
+        self.assertIn("'a' is ignored", self.waketop("-t.01", "--csv=a", "--csv=b").stderr)
+        self.assertEqual(self.files(), ["b"])
 
     def test_endless_iterations_write_a_file_each_until_stopped(self):
         waketop = self.start(self.command("-q", "-i", "9223372036854775807", "-t.05", "--csv=a.csv"))

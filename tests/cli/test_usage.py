@@ -19,7 +19,7 @@ class Usage(Case):
             ("-i0", "from 1"), ("-i-1", "from 1"), ("-i1.5", "whole"), ("--group=x", "thread"),
             ("--source=x", "counters"), ("--help=1", "no value"),
             ("--json=- --text", "standard output"),
-            ("--json=a --html=a", "own file"), ("--json=a --json=b", "once"),
+            ("--json=a --html=a", "own file"),
             ("--sysroot=/ --source=perf", "--source"),
             ("--auto-tune-dump --list-events", "two different"),
         ]:
