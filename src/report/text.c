@@ -9,6 +9,7 @@
 #include "report/outline.h"
 #include "util/alloc.h"
 #include "util/text.h"
+#include "util/wrap.h"
 #include "view/format.h"
 
 #define PROSE_WIDTH 78
@@ -60,23 +61,15 @@ static void end_line(struct writer *writer)
 /* A word is never split: it may be a path that the reader will copy. */
 static void write_paragraph(struct writer *writer, const char *lead, const char *text)
 {
-	char *rest = arena_strdup(writer->arena, encode(writer, text));
-	const size_t indent = strlen(lead);
-	size_t used = indent;
+	const char *rest = encode(writer, text);
+	const int indent = (int)strlen(lead);
 
 	put(writer, lead);
-	for (const char *word; (word = strsep(&rest, " "));) {
-		const size_t width = text_width(word);
-
-		if (used > indent && used + width > PROSE_WIDTH) {
-			end_line(writer);
-			writer->owed = used = indent;
-		}
-		put(writer, word);
-		writer->owed++;
-		used += width + 1;
-	}
-	end_line(writer);
+	do {
+		put(writer, wrap_whole_words(writer->arena, &rest, PROSE_WIDTH - indent));
+		end_line(writer);
+		writer->owed = *rest ? indent : 0;
+	} while (*rest);
 }
 
 static void write_prose(struct writer *writer, const struct table *table)

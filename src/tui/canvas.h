@@ -45,7 +45,4 @@ void pen_mark(const struct pen *pen, int from, struct action action);
 
 int width_of(const char *text);
 
-/* Cuts the next line, of at most `width` cells, from the start of *text. */
-const char *wrap_line(struct arena *arena, const char **text, int width);
-
 #endif

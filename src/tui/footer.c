@@ -4,6 +4,7 @@
 #include "tui/frame.h"
 #include "util/i18n.h"
 #include "util/text.h"
+#include "util/wrap.h"
 
 #define KEY_BAR_FROM 8 /* lines of the screen */
 #define MOST_MESSAGE_LINES 4

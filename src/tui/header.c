@@ -4,6 +4,7 @@
 
 #include "tui/frame.h"
 #include "util/i18n.h"
+#include "util/wrap.h"
 #include "view/format.h"
 
 #define FACT_GAP 3

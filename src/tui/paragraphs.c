@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "util/wrap.h"
 #include "view/format.h"
 
 #define GAP 2

@@ -90,6 +90,13 @@ class Languages(Screen):
                 ends = [cells(row[:found.end()]) for found in re.finditer(r"\S+", row)]
                 self.assertIn(edge, ends, f"\n{lines[top]}\n{row}")
 
+    def test_the_prose_of_a_text_report_fits_a_terminal(self):
+        for language in LANGUAGES:
+            text = self.waketop(REPLAY, "--text=-", "-i1", prefix=self.speaking(language)).stdout
+            lines = "".join(re.findall(r"^  \* .*\n(?:    .*\n)*", text, re.M)).splitlines()
+            self.assertGreater(len(lines), 20)
+            self.assertEqual([line for line in lines if cells(line) > 80], [], language)
+
     def test_help_fits_a_terminal(self):
         for language in LANGUAGES:
             lines = self.waketop("--help", prefix=self.speaking(language)).stdout.split("\n")

@@ -5,8 +5,8 @@
 #include "support/scratch.h"
 #include "support/unit.h"
 #include "sys/pmu.h"
-#include "tui/canvas.h"
 #include "util/text.h"
+#include "util/wrap.h"
 
 TEST(hostile_names_become_text)
 {
@@ -36,6 +36,10 @@ TEST(lines_break_between_wide_characters_but_not_in_options)
 
 	assert_string_equal(wrap_line(arena, &text, 16), "用 sudo 运行程");
 	assert_string_equal(wrap_line(arena, &text, 20), "序，然后 use");
+
+	const char *path = "/sys/devices/system or";
+	assert_string_equal(wrap_whole_words(arena, &path, 8), "/sys/devices/system");
+	assert_string_equal(path, "or");
 	assert_string_equal(text, "--auto-tune");
 	arena_free(arena);
 }
