@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include <errno.h>
+#include <langinfo.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,9 @@ static void set_up_locale(void)
 	setlocale(LC_ALL, "");
 	/* Machine formats and the kernel's files both want a decimal point. */
 	setlocale(LC_NUMERIC, "C");
+	/* Every string is UTF-8, and elsewhere a translation would be question marks. */
+	if (strcmp(nl_langinfo(CODESET), "UTF-8") != 0)
+		setlocale(LC_MESSAGES, "C");
 	bindtextdomain(PACKAGE, catalogues ? catalogues : LOCALEDIR);
 	bind_textdomain_codeset(PACKAGE, "UTF-8");
 	textdomain(PACKAGE);

@@ -97,6 +97,13 @@ class Languages(Screen):
             self.assertGreater(len(lines), 20)
             self.assertEqual([line for line in lines if cells(line) > 80], [], language)
 
+    def test_a_terminal_without_utf_8_gets_english(self):
+        for arguments in (["--help"], [REPLAY, "--text=-", "-i1"]):
+            english = self.waketop(*arguments, prefix=["env", "LC_ALL=C"]).stdout
+            ascii_only = [*self.speaking("zh_CN"), "LC_ALL=", "LC_MESSAGES=de_DE.UTF-8", "LANG=C",
+                          "LC_CTYPE=C"]
+            self.assertEqual(self.waketop(*arguments, prefix=ascii_only).stdout, english)
+
     def test_help_fits_a_terminal(self):
         for language in LANGUAGES:
             lines = self.waketop("--help", prefix=self.speaking(language)).stdout.split("\n")
