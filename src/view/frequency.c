@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* How fast the CPUs ran while awake. */
 #include "util/i18n.h"
+#include "view/cpu_tree.h"
 #include "view/pages.h"
-#include "view/residency.h"
 
 #define ROW_PREFIX "frequency:"
 #define SPREAD_STEPS 12
@@ -17,9 +17,7 @@ static const struct column step_columns[] = {
 };
 
 enum {
-	PLACE,
-	TYPE,
-	AWAKE,
+	AWAKE = NODE_COLUMN_COUNT,
 	BUSY,
 	SPREAD,
 	LOWEST,
@@ -28,10 +26,7 @@ enum {
 };
 
 static const struct column tree_columns[TREE_COLUMN_COUNT] = {
-	[PLACE] = { "place", N_("CPU"), N_("A package, a core or a CPU."), UNIT_TEXT,
-		    COLUMN_ESSENTIAL, false },
-	[TYPE] = { "type", N_("Type"), N_("The kind of core, where the machine has several."),
-		   UNIT_TEXT, COLUMN_USEFUL, false },
+	NODE_COLUMNS,
 	[AWAKE] = { "awake", N_("Awake"), N_("The share of time in no idle state."), UNIT_SHARE,
 		    COLUMN_ESSENTIAL, true },
 	[BUSY] = { "busy_frequency", N_("Busy at"),
@@ -129,14 +124,8 @@ void build_frequency_page(const struct view *view, struct page *page)
 					     tree_columns, TREE_COLUMN_COUNT);
 	for (size_t i = 0; i < tree.count; i++) {
 		const struct tree_node *node = &tree.nodes[i];
-		struct row *row =
-			table_add_row(table, arena_printf(view->arena, ROW_PREFIX "%s", node->id));
+		struct row *row = add_node_row(table, ROW_PREFIX, node);
 
-		row->depth = node->depth;
-		row->action = ROW_OPENS_DETAIL;
-		table_set_text(table, &row->cells[PLACE], node->title);
-		table_set_text(table, &row->cells[TYPE], node->type);
-		row->cells[PLACE].tone = node->is_cpu ? TONE_PLAIN : TONE_STRONG;
 		row->cells[AWAKE].figure = selection_awake_share(&node->selection);
 		row->cells[AWAKE].tone = TONE_WARNING;
 		row->cells[BUSY].figure = selection_busy_hertz(&node->selection);

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "util/i18n.h"
+#include "view/cpu_tree.h"
 #include "view/format.h"
 #include "view/pages.h"
-#include "view/residency.h"
 
 #define ROW_PREFIX "idle:"
 
@@ -55,9 +55,7 @@ static const struct column state_columns[STATE_COLUMN_COUNT] = {
 };
 
 enum {
-	PLACE,
-	TYPE,
-	NODE_WAKEUPS,
+	NODE_WAKEUPS = NODE_COLUMN_COUNT,
 	AWAKE,
 	TOGETHER,
 	UNKNOWN,
@@ -65,10 +63,7 @@ enum {
 };
 
 static const struct column tree_columns[TREE_COLUMN_COUNT] = {
-	[PLACE] = { "place", N_("CPU"), N_("A package, a core or a CPU."), UNIT_TEXT,
-		    COLUMN_ESSENTIAL, false },
-	[TYPE] = { "type", N_("Type"), N_("The kind of core, where the machine has several."),
-		   UNIT_TEXT, COLUMN_USEFUL, false },
+	NODE_COLUMNS,
 	[NODE_WAKEUPS] = { "wakeups", N_("Wakeups/s"),
 			   N_("Exits from idle, other than from polling."), UNIT_RATE,
 			   COLUMN_ESSENTIAL, false },
@@ -169,14 +164,8 @@ static void add_node(struct table *table, const struct tree_node *node,
 {
 	const struct cpu_selection *selection = &node->selection;
 	const struct idle_states states = selection_idle_states(table->arena, selection);
-	struct row *row =
-		table_add_row(table, arena_printf(table->arena, ROW_PREFIX "%s", node->id));
+	struct row *row = add_node_row(table, ROW_PREFIX, node);
 
-	row->depth = node->depth;
-	row->action = ROW_OPENS_DETAIL;
-	table_set_text(table, &row->cells[PLACE], node->title);
-	table_set_text(table, &row->cells[TYPE], node->type);
-	row->cells[PLACE].tone = node->is_cpu ? TONE_PLAIN : TONE_STRONG;
 	row->cells[NODE_WAKEUPS].figure = selection_wakeup_rate(selection);
 	row->cells[AWAKE].figure = selection_awake_share(selection);
 	row->cells[AWAKE].tone = TONE_WARNING;

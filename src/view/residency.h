@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Sums over a selection of CPUs, and the package, core and CPU tree. All live in the arena. */
+/* Sums over a selection of CPUs. All live in the arena. */
 #ifndef WAKETOP_VIEW_RESIDENCY_H
 #define WAKETOP_VIEW_RESIDENCY_H
 
@@ -40,27 +40,5 @@ struct frequencies {
 /* Summed by frequency, ascending. */
 struct frequencies selection_frequencies(struct arena *arena,
 					 const struct cpu_selection *selection);
-
-struct tree_node {
-	const char *id; /* "package:0", "core:3", "cpu:7" */
-	const char *title;
-	const char *type; /* of its CPUs, or NULL */
-	unsigned depth;
-	const struct domain_result *domain; /* NULL for a CPU that shares its core */
-	bool is_cpu;
-	struct cpu_selection selection;
-};
-
-struct cpu_tree {
-	struct tree_node *nodes;
-	size_t count;
-};
-
-/* Depth first. A core with one CPU is a single node. */
-struct cpu_tree build_cpu_tree(struct arena *arena, const struct result *result);
-
-/* The node whose id follows `prefix` in `row_id`, or NULL. */
-const struct tree_node *find_tree_node(struct arena *arena, const struct result *result,
-				       const char *prefix, const char *row_id);
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The sections on idle states and frequencies. Each package has three tables in each. */
 #include "report/csv/csv.h"
-#include "view/residency.h"
+#include "view/cpu_tree.h"
 
 #define SHOWN_IN_MHZ_UP_TO_KHZ 1500000
 
