@@ -4,16 +4,12 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "cli/say.h"
 #include "measure/catalogue.h"
 #include "util/i18n.h"
 #include "util/text.h"
-
-static size_t larger(size_t a, size_t b)
-{
-	return a > b ? a : b;
-}
 
 static void print_section(struct arena *arena, const struct catalogue_line *lines, size_t count)
 {
@@ -21,8 +17,8 @@ static void print_section(struct arena *arena, const struct catalogue_line *line
 	size_t config_width = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		name_width = larger(name_width, strlen(lines[i].name));
-		config_width = larger(config_width, strlen(lines[i].config));
+		name_width = MAX(name_width, strlen(lines[i].name));
+		config_width = MAX(config_width, strlen(lines[i].config));
 	}
 	printf("%s:\n", lines->section);
 	for (size_t i = 0; i < count; i++) {

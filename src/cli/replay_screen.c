@@ -60,11 +60,7 @@ static int show(const struct options *options, struct replay_cursor *cursor, str
 
 int replay_on_screen(const struct options *options, struct error *error)
 {
-	const struct replay_options wanted = {
-		.window_seconds = options->seconds,
-		.command_lines = options->session.instruments.command_lines,
-		.onlookers = options->session.onlookers,
-	};
+	const struct replay_options wanted = options_for_replay(options);
 	/* Before the loop takes the signals: a large trace's one window is slow, and can be
 	 * interrupted. */
 	struct replay_cursor *cursor =

@@ -3,7 +3,15 @@
 
 #include "cli/reports.h"
 #include "cli/say.h"
-#include "measure/replay.h"
+
+struct replay_options options_for_replay(const struct options *options)
+{
+	return (struct replay_options){
+		.window_seconds = options->seconds,
+		.command_lines = options->session.instruments.command_lines,
+		.onlookers = options->session.onlookers,
+	};
+}
 
 /* The reports must know whether there is a second window before they get the first. */
 static int write_windows(const struct options *options, struct replay *replay,
@@ -33,11 +41,7 @@ static int write_windows(const struct options *options, struct replay *replay,
 
 int replay_to_reports(const struct options *options, struct error *error)
 {
-	const struct replay_options wanted = {
-		.window_seconds = options->seconds,
-		.command_lines = options->session.instruments.command_lines,
-		.onlookers = options->session.onlookers,
-	};
+	const struct replay_options wanted = options_for_replay(options);
 	struct replay *replay = replay_open(options->replay, &wanted, error);
 	struct reports reports = { 0 };
 

@@ -16,7 +16,6 @@
 #define CAPTURED_TREE_SECONDS 0.1
 /* What an interrupted workload gets to end by itself. */
 #define WORKLOAD_GRACE_NS NS_PER_SECOND
-#define STATUS_SIGNAL_BASE 128
 
 struct run {
 	const struct options *options;

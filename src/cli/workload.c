@@ -12,7 +12,6 @@
 
 #define SHELL "/bin/sh"
 #define STATUS_NOT_FOUND 127
-#define STATUS_SIGNAL_BASE 128
 
 pid_t workload_start(const struct workload *workload, struct error *error)
 {

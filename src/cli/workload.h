@@ -10,6 +10,9 @@
 
 #include "util/error.h"
 
+/* A shell's status for a command that a signal ended is this plus the signal's number. */
+#define STATUS_SIGNAL_BASE 128
+
 /* It is to find things as waketop found them. */
 struct workload {
 	const char *command;

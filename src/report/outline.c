@@ -112,16 +112,6 @@ struct excerpt take_excerpt(const struct table *table, size_t row_limit)
 	return excerpt;
 }
 
-bool table_is_blank(const struct table *table)
-{
-	return !table->row_count && !table->note;
-}
-
-bool column_is_numeric(const struct column *column)
-{
-	return column->unit != UNIT_TEXT && column->unit != UNIT_SERIES;
-}
-
 size_t column_unit_width(const struct table *table, size_t column, bool ascii)
 {
 	size_t widest = 0;

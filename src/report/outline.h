@@ -30,12 +30,6 @@ struct excerpt {
 /* A tree that is too long loses its deepest levels first. Prose and facts are never cut. */
 struct excerpt take_excerpt(const struct table *table, size_t row_limit);
 
-/* A table with no rows and no note has nothing to say. */
-bool table_is_blank(const struct table *table);
-
-/* Text and small charts start at the left; numbers end at the right. */
-bool column_is_numeric(const struct column *column);
-
 /* The width of the column's longest unit, so that its digits can line up. */
 size_t column_unit_width(const struct table *table, size_t column, bool ascii);
 

@@ -68,7 +68,7 @@ static struct grid_column measure(const struct table *table, size_t index, bool 
 			widen_for(&column, unit, ranges[unit].high, ascii);
 		}
 	}
-	column.textual = declared->unit == UNIT_TEXT || declared->unit == UNIT_SERIES;
+	column.textual = !column_is_numeric(declared);
 	if (!column.textual)
 		column.number_width =
 			MAX(column.number_width, column.text_width - column.unit_width);

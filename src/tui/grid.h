@@ -40,7 +40,6 @@ struct grid grid_fit(struct arena *arena, const struct table *table, int width, 
 void grid_draw_header(const struct grid *grid, struct pen pen, int line);
 void grid_draw_row(const struct grid *grid, struct pen pen, const struct row *row);
 
-enum tone cell_tone(const struct row *row, const struct cell *cell);
 bool grid_is_sorted_by(const struct grid *grid, const struct grid_column *column);
 
 #endif

@@ -6,11 +6,6 @@
 #include "tui/grid.h"
 #include "view/format.h"
 
-enum tone cell_tone(const struct row *row, const struct cell *cell)
-{
-	return cell->tone == TONE_PLAIN ? row->tone : cell->tone;
-}
-
 /* Moves from the start of one column to the start of the next. */
 static void advance(const struct grid *grid, size_t index, struct pen *pen)
 {
@@ -108,10 +103,8 @@ static void draw_series(struct pen pen, struct series series, enum tone tone)
 	/* One short of full, so that the charts of two rows do not join. */
 	const int top = COUNT_OF(theme->glyphs.levels) - 2;
 	const enum style style = tone == TONE_PLAIN ? STYLE_ACCENT : style_of_tone(tone);
-	double largest = 0;
+	const double largest = series_largest(series);
 
-	for (size_t i = 0; i < series.count; i++)
-		largest = fmax(largest, series.values[i]);
 	for (size_t i = 0; i < series.count; i++) {
 		const double share = series.values[i] / largest;
 

@@ -74,9 +74,8 @@ static void borrow_table(struct page *page, const struct page *from, const char 
 struct page *help_page(struct arena *arena, const struct page *subject, const struct page *summary,
 		       bool replaying)
 {
-	struct page *page = ARENA_NEW(arena, struct page, 1);
+	struct page *page = page_new(arena, "help", _("Help"));
 
-	*page = (struct page){ .arena = arena, .key = "help", .title = _("Help") };
 	add_keys(page, replaying);
 	for (size_t i = 0; subject && i < subject->table_count; i++)
 		add_columns(page, subject->tables[i]);

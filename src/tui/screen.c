@@ -14,14 +14,6 @@
 
 #define WHEEL_LINES 3
 
-static struct page *blank_page(struct arena *arena)
-{
-	struct page *page = ARENA_NEW(arena, struct page, 1);
-
-	page->arena = arena;
-	return page;
-}
-
 /* A task that slept through one window may be back in the next, so its detail stays open. */
 static struct page *detail_page(const struct view *view, struct place *place)
 {
@@ -31,7 +23,7 @@ static struct page *detail_page(const struct view *view, struct place *place)
 		string_replace(&place->title, page->title);
 		return page;
 	}
-	page = blank_page(view->arena);
+	page = page_new(view->arena, "blank", NULL);
 	table_set_note(page_add_facts(page, "gone", place->title ? place->title : _("Detail")),
 		       _("Nothing was seen of it in this window."));
 	return page;
@@ -49,7 +41,7 @@ static void build_page(struct screen *screen)
 	else if (screen->result && view_page_applies(screen->result, screen->tab))
 		screen->page = view_page(&view, screen->tab);
 	else
-		screen->page = blank_page(view.arena);
+		screen->page = page_new(view.arena, "blank", NULL);
 	if (screen->in_help)
 		screen->page = help_page(view.arena, screen->page, screen->summary,
 					 screen->options.replaying);

@@ -87,7 +87,7 @@ struct sheet sheet_lay_out(struct arena *arena, const struct page *page,
 
 	sheet.blocks = ARENA_NEW(arena, struct block, page->table_count);
 	for (size_t i = 0; i < page->table_count; i++) {
-		if (page->tables[i]->row_count || page->tables[i]->note)
+		if (!table_is_blank(page->tables[i]))
 			add_block(&sheet, page->tables[i], i + 1 == page->table_count);
 	}
 	return sheet;

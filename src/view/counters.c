@@ -83,7 +83,6 @@ static void add_consumers(const struct view *view, struct page *page)
 		sums[i] = counter_by_group(view->arena, result, &result->counters[i], &groups);
 	for (size_t group = 0; group < groups.count; group++) {
 		const struct consumer *consumer = &groups.items[group].total;
-		const int id = consumer->tid ? consumer->tid : consumer->pid;
 		double any = 0;
 
 		for (size_t i = 0; i < result->counter_count; i++)
@@ -93,7 +92,7 @@ static void add_consumers(const struct view *view, struct page *page)
 		struct row *row = table_add_row(table, groups.items[group].id);
 		row->action = ROW_OPENS_DETAIL;
 		table_set_text(table, &row->cells[0], consumer_title(view->arena, consumer));
-		row->cells[1].figure = id > 0 ? figure_measured(id) : figure_absent();
+		row->cells[1].figure = consumer_id(consumer);
 		for (size_t i = 0; i < result->counter_count; i++)
 			row->cells[COUNT_OF(columns) + i].figure =
 				figure_per(sums[i][group], result->seconds);

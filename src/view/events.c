@@ -159,7 +159,6 @@ static void add_shares(struct table *table, const struct result *result,
 
 	for (size_t i = 0; i < shares.count; i++) {
 		const struct group *group = &groups->items[shares.items[i].consumer];
-		const int id = group->total.tid ? group->total.tid : group->total.pid;
 		struct row *row =
 			add_count(table, result,
 				  arena_printf(table->arena, SHARE_ROW "%zu/%s", index, group->id),
@@ -171,7 +170,7 @@ static void add_shares(struct table *table, const struct result *result,
 		table_set_text(table, &row->cells[NAME],
 			       consumer_title(table->arena, &group->total));
 		row->cells[KIND].tone = TONE_QUIET;
-		row->cells[ID].figure = id > 0 ? figure_measured(id) : figure_absent();
+		row->cells[ID].figure = consumer_id(&group->total);
 	}
 }
 

@@ -124,10 +124,8 @@ const char *format_sparkline(struct arena *arena, struct series series, bool asc
 	const size_t top = COUNT_OF(blocks) - 1;
 	char *text = arena_alloc(arena, series.count * strlen(blocks[top]) + 1, 1);
 	char *end = text;
-	double largest = 0;
+	const double largest = series_largest(series);
 
-	for (size_t i = 0; i < series.count; i++)
-		largest = fmax(largest, series.values[i]);
 	for (size_t i = 0; i < series.count; i++) {
 		const double value = series.values[i];
 		const size_t level = value > 0 ? (size_t)fmin(top, ceil(value / largest * top)) : 0;

@@ -50,6 +50,13 @@ const char *consumer_title(struct arena *arena, const struct consumer *consumer)
 	return name;
 }
 
+struct figure consumer_id(const struct consumer *consumer)
+{
+	const int id = consumer->tid ? consumer->tid : consumer->pid;
+
+	return id > 0 ? figure_measured(id) : figure_absent();
+}
+
 const char *consumer_kind_title(const struct consumer *consumer)
 {
 	static const char *const titles[] = {

@@ -36,5 +36,7 @@ const char *grouping_title(enum grouping grouping);
 /* A consumer's name for people, as in "nvme0q1 (IRQ 45)" or "sh (212 tasks)". Not yet printable. */
 const char *consumer_title(struct arena *arena, const struct consumer *consumer);
 const char *consumer_kind_title(const struct consumer *consumer);
+/* For a PID column: a thread's own id, and absent for several processes or the kernel's work. */
+struct figure consumer_id(const struct consumer *consumer);
 
 #endif

@@ -79,11 +79,6 @@ static const struct column peer_columns[PEER_COLUMN_COUNT] = {
 	[PEER_NAME] = { "name", N_("Name"), NULL, UNIT_TEXT, COLUMN_ESSENTIAL, false },
 };
 
-static struct figure id_figure(int id)
-{
-	return id > 0 ? figure_measured(id) : figure_absent();
-}
-
 static struct row *add_consumer(struct table *table, const struct group *group, double seconds)
 {
 	const struct consumer *consumer = &group->total;
@@ -97,7 +92,7 @@ static struct row *add_consumer(struct table *table, const struct group *group, 
 	cells[WATTS].figure = consumer->watts;
 	cells[DIRTIED].figure = figure_per(consumer->dirtied_inodes, seconds);
 	cells[PERIOD].figure = consumer->period_seconds;
-	cells[ID].figure = id_figure(consumer->tid ? consumer->tid : consumer->pid);
+	cells[ID].figure = consumer_id(consumer);
 	table_set_text(table, &cells[KIND], consumer_kind_title(consumer));
 	table_set_text(table, &cells[NAME], consumer_title(table->arena, consumer));
 	table_set_text(table, &cells[COMMAND], consumer->command_line);
@@ -148,7 +143,8 @@ static void add_facts(struct page *page, const struct consumer *consumer, double
 	struct table *table = page_add_facts(page, "consumer", page->title);
 
 	table_add_text_fact(table, "kind", _("Kind"), consumer_kind_title(consumer));
-	table_add_fact(table, "pid", _("PID"), UNIT_ID, id_figure(consumer->pid));
+	table_add_fact(table, "pid", _("PID"), UNIT_ID,
+		       consumer->pid > 0 ? figure_measured(consumer->pid) : figure_absent());
 	table_add_text_fact(table, "cgroup", _("Cgroup"), consumer->cgroup);
 	table_add_text_fact(table, "command_line", _("Command"), consumer->command_line);
 	table_add_text_fact(table, "exited", _("State"), consumer->exited ? _("exited") : NULL);

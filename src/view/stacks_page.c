@@ -148,10 +148,9 @@ static const char *waker_title(const struct call_stack *stack)
 static void describe_group(const struct table *table, struct row *row,
 			   const struct consumer *consumer)
 {
-	const int id = consumer->tid ? consumer->tid : consumer->pid;
 
 	table_set_text(table, &row->cells[NAME], consumer_title(table->arena, consumer));
-	row->cells[ID].figure = id > 0 ? figure_measured(id) : figure_absent();
+	row->cells[ID].figure = consumer_id(consumer);
 }
 
 static void describe_site(const struct table *table, struct row *row, const struct stack_gist *gist)

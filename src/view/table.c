@@ -1,12 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "view/table.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "util/i18n.h"
 #include "util/text.h"
+
+struct page *page_new(struct arena *arena, const char *key, const char *title)
+{
+	struct page *page = ARENA_NEW(arena, struct page, 1);
+
+	*page = (struct page){ .arena = arena, .key = key, .title = title };
+	return page;
+}
 
 struct table *page_add_table(struct page *page, const char *key, const char *title,
 			     enum table_style style, const struct column *columns,
@@ -105,6 +114,30 @@ void table_set_text(const struct table *table, struct cell *cell, const char *by
 bool cell_is_empty(const struct cell *cell)
 {
 	return !cell->text && !cell->series.count && !figure_present(cell->figure);
+}
+
+enum tone cell_tone(const struct row *row, const struct cell *cell)
+{
+	return cell->tone == TONE_PLAIN ? row->tone : cell->tone;
+}
+
+bool table_is_blank(const struct table *table)
+{
+	return !table->row_count && !table->note;
+}
+
+bool column_is_numeric(const struct column *column)
+{
+	return column->unit != UNIT_TEXT && column->unit != UNIT_SERIES;
+}
+
+double series_largest(struct series series)
+{
+	double largest = 0;
+
+	for (size_t i = 0; i < series.count; i++)
+		largest = fmax(largest, series.values[i]);
+	return largest;
 }
 
 struct ordering {

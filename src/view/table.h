@@ -116,6 +116,7 @@ struct page {
 	size_t table_count;
 };
 
+struct page *page_new(struct arena *arena, const char *key, const char *title);
 /* `title` is already translated; `columns` are not, and are copied. */
 struct table *page_add_table(struct page *page, const char *key, const char *title,
 			     enum table_style style, const struct column *columns,
@@ -143,6 +144,12 @@ void table_set_text(const struct table *table, struct cell *cell, const char *by
 void table_sort(struct table *table, const char *column_key, bool reversed);
 
 bool cell_is_empty(const struct cell *cell);
+enum tone cell_tone(const struct row *row, const struct cell *cell);
+double series_largest(struct series series);
+/* Text and small charts start at the left; numbers end at the right. */
+bool column_is_numeric(const struct column *column);
+/* A table with no rows and no note has nothing to say. */
+bool table_is_blank(const struct table *table);
 /* Such a column is left out wherever the table is drawn. */
 bool table_column_is_empty(const struct table *table, size_t column);
 /* The value that fills a bar in this column. */

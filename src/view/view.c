@@ -29,16 +29,6 @@ static detail_builder *const detail_builders[] = {
 	build_device_detail,   build_stack_detail, build_event_detail,
 };
 
-static struct page *new_page(const struct view *view, const char *key, const char *title)
-{
-	struct page *page = ARENA_NEW(view->arena, struct page, 1);
-
-	page->arena = view->arena;
-	page->key = key;
-	page->title = title;
-	return page;
-}
-
 size_t view_page_count(void)
 {
 	return COUNT_OF(page_kinds);
@@ -61,7 +51,7 @@ bool view_page_applies(const struct result *result, size_t index)
 
 struct page *view_page(const struct view *view, size_t index)
 {
-	struct page *page = new_page(view, view_page_key(index), view_page_title(index));
+	struct page *page = page_new(view->arena, view_page_key(index), view_page_title(index));
 
 	page_kinds[index].build(view, page);
 	return page;
@@ -69,7 +59,7 @@ struct page *view_page(const struct view *view, size_t index)
 
 struct page *view_detail(const struct view *view, const char *row_id)
 {
-	struct page *page = new_page(view, "detail", _("Detail"));
+	struct page *page = page_new(view->arena, "detail", _("Detail"));
 
 	for (size_t i = 0; i < COUNT_OF(detail_builders); i++) {
 		if (detail_builders[i](view, page, row_id))
@@ -80,7 +70,7 @@ struct page *view_detail(const struct view *view, const char *row_id)
 
 struct page *view_summary(const struct view *view)
 {
-	struct page *page = new_page(view, "summary", _("Summary"));
+	struct page *page = page_new(view->arena, "summary", _("Summary"));
 
 	build_summary_page(view, page);
 	return page;

@@ -25,17 +25,15 @@ static const char *tone_class(const struct row *row, const struct cell *cell)
 		[TONE_GOOD] = "good",	[TONE_WARNING] = "warning", [TONE_BAD] = "bad",
 	};
 
-	return classes[cell->tone == TONE_PLAIN ? row->tone : cell->tone];
+	return classes[cell_tone(row, cell)];
 }
 
 static void write_series(FILE *out, struct series series)
 {
-	double largest = 0;
+	const double largest = series_largest(series);
 
 	if (!series.count)
 		return;
-	for (size_t i = 0; i < series.count; i++)
-		largest = fmax(largest, series.values[i]);
 	fprintf(out, "<svg class=\"series\" viewBox=\"0 0 %zu 20\" preserveAspectRatio=\"none\">",
 		series.count);
 	for (size_t i = 0; i < series.count; i++) {
