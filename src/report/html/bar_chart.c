@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "report/html/stacks.h"
+#include "report/html/bar_chart.h"
 
 #include <math.h>
 
@@ -13,41 +13,41 @@
 #define MOST_LABELS 16
 #define THINNEST_SHARE 0.0005
 
-struct stack *stack_chart_add(struct arena *arena, struct stack_chart *chart, int cpu)
+struct bar *bar_chart_add(struct arena *arena, struct bar_chart *chart, int cpu)
 {
-	struct stack *stack = ARENA_PUSH(arena, chart->stacks, chart->stack_count);
+	struct bar *bar = ARENA_PUSH(arena, chart->bars, chart->bar_count);
 
-	stack->cpu = cpu;
-	stack->shares = ARENA_NEW(arena, struct figure, chart->part_count);
-	return stack;
+	bar->cpu = cpu;
+	bar->shares = ARENA_NEW(arena, struct figure, chart->part_count);
+	return bar;
 }
 
-static const char *stack_title(struct arena *arena, const struct stack *stack)
+static const char *bar_title(struct arena *arena, const struct bar *bar)
 {
-	return arena_printf(arena, _("CPU %d"), stack->cpu);
+	return arena_printf(arena, _("CPU %d"), bar->cpu);
 }
 
-static void write_tooltip(FILE *out, struct arena *arena, const struct stack_chart *chart,
-			  const struct stack *stack)
+static void write_tooltip(FILE *out, struct arena *arena, const struct bar_chart *chart,
+			  const struct bar *bar)
 {
-	html_wrap(out, "<title>", stack_title(arena, stack), ": ");
-	html_text(out, stack->caption);
+	html_wrap(out, "<title>", bar_title(arena, bar), ": ");
+	html_text(out, bar->caption);
 	for (size_t i = 0; i < chart->part_count; i++) {
-		if (!chart->parts[i].label || stack->shares[i].value < THINNEST_SHARE)
+		if (!chart->parts[i].label || bar->shares[i].value < THINNEST_SHARE)
 			continue;
 		html_wrap(out, "\n", chart->parts[i].label, ": ");
-		html_text(out, format_figure(arena, UNIT_SHARE, stack->shares[i], false));
+		html_text(out, format_figure(arena, UNIT_SHARE, bar->shares[i], false));
 	}
 	fputs("</title>", out);
 }
 
-static void write_bar(FILE *out, const struct stack_chart *chart, size_t index, bool upright)
+static void write_bar(FILE *out, const struct bar_chart *chart, size_t index, bool upright)
 {
-	const double pitch = 100.0 / (double)chart->stack_count;
+	const double pitch = 100.0 / (double)chart->bar_count;
 	double start = 0;
 
 	for (size_t i = 0; i < chart->part_count; i++) {
-		const double share = chart->stacks[index].shares[i].value;
+		const double share = chart->bars[index].shares[i].value;
 		const double length = fmin(share * 100, 100 - start);
 
 		if (share < THINNEST_SHARE)
@@ -65,27 +65,26 @@ static void write_bar(FILE *out, const struct stack_chart *chart, size_t index, 
 	}
 }
 
-static void write_row_labels(FILE *out, struct arena *arena, const struct stack *stack,
-			     size_t index)
+static void write_row_labels(FILE *out, struct arena *arena, const struct bar *bar, size_t index)
 {
 	const size_t baseline = index * ROW_HEIGHT + BAR_HEIGHT - 5;
 
 	fprintf(out, "<rect class=\"track\" y=\"%zu\" width=\"100%%\" height=\"%d\"/>",
 		index * ROW_HEIGHT, BAR_HEIGHT);
 	fprintf(out, "<text class=\"end\" x=\"-10\" y=\"%zu\">", baseline);
-	html_text(out, stack_title(arena, stack));
+	html_text(out, bar_title(arena, bar));
 	fprintf(out, "</text><text x=\"100%%\" dx=\"10\" y=\"%zu\">", baseline);
-	html_wrap(out, "", stack->caption, "</text>");
+	html_wrap(out, "", bar->caption, "</text>");
 }
 
-static void write_legend(FILE *out, const struct stack_chart *chart)
+static void write_legend(FILE *out, const struct bar_chart *chart)
 {
 	fputs("<ul class=\"legend\">", out);
 	for (size_t i = 0; i < chart->part_count; i++) {
 		bool drawn = false;
 
-		for (size_t j = 0; j < chart->stack_count; j++)
-			drawn = drawn || chart->stacks[j].shares[i].value >= THINNEST_SHARE;
+		for (size_t j = 0; j < chart->bar_count; j++)
+			drawn = drawn || chart->bars[j].shares[i].value >= THINNEST_SHARE;
 		if (!drawn || !chart->parts[i].label)
 			continue;
 		fprintf(out, "<li><svg><rect class=\"%s\" width=\"100%%\" height=\"100%%\"/></svg>",
@@ -95,19 +94,19 @@ static void write_legend(FILE *out, const struct stack_chart *chart)
 	fputs("</ul>\n", out);
 }
 
-void html_stack_chart(FILE *out, struct arena *arena, const struct stack_chart *chart)
+void html_bar_chart(FILE *out, struct arena *arena, const struct bar_chart *chart)
 {
-	const bool upright = chart->stack_count > MOST_ROWS;
-	const size_t label_stride = (chart->stack_count + MOST_LABELS - 1) / MOST_LABELS;
+	const bool upright = chart->bar_count > MOST_ROWS;
+	const size_t label_stride = (chart->bar_count + MOST_LABELS - 1) / MOST_LABELS;
 
-	if (!chart->stack_count)
+	if (!chart->bar_count)
 		return;
 	html_open_card(out, chart->key, chart->title, chart->note);
 	if (upright)
 		fputs("<div class=\"plot\"><svg", out);
 	else
 		fprintf(out, "<div class=\"rows\"><svg height=\"%zu\"",
-			chart->stack_count * ROW_HEIGHT);
+			chart->bar_count * ROW_HEIGHT);
 	html_wrap(out, " role=\"img\" aria-label=\"", chart->title, "\">\n");
 	if (upright)
 		html_wrap(out, "<text class=\"end\" x=\"-14\" y=\"100%\" dy=\"18\">", _("CPU"),
@@ -116,16 +115,16 @@ void html_stack_chart(FILE *out, struct arena *arena, const struct stack_chart *
 		fprintf(out, "<text class=\"end\" x=\"-8\" y=\"%d%%\" dy=\"4\">%d%%</text>\n",
 			100 - percent, percent);
 
-	for (size_t i = 0; i < chart->stack_count; i++) {
+	for (size_t i = 0; i < chart->bar_count; i++) {
 		fputs("<g>", out);
-		write_tooltip(out, arena, chart, &chart->stacks[i]);
+		write_tooltip(out, arena, chart, &chart->bars[i]);
 		if (!upright)
-			write_row_labels(out, arena, &chart->stacks[i], i);
+			write_row_labels(out, arena, &chart->bars[i], i);
 		else if (i % label_stride == 0)
 			fprintf(out,
 				"<text class=\"middle\" x=\"%.2f%%\" y=\"100%%\" dy=\"18\">%d</text>",
-				((double)i + 0.5) * 100 / (double)chart->stack_count,
-				chart->stacks[i].cpu);
+				((double)i + 0.5) * 100 / (double)chart->bar_count,
+				chart->bars[i].cpu);
 		write_bar(out, chart, i, upright);
 		fputs("</g>\n", out);
 	}

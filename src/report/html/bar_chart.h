@@ -1,34 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A chart of stacked bars, one for each CPU. */
-#ifndef WAKETOP_REPORT_HTML_STACKS_H
-#define WAKETOP_REPORT_HTML_STACKS_H
+#ifndef WAKETOP_REPORT_HTML_BAR_CHART_H
+#define WAKETOP_REPORT_HTML_BAR_CHART_H
 
 #include "report/html/html.h"
 
-struct stack_part {
+struct bar_part {
 	const char *label; /* printable */
 	const char *colour; /* a class of the style sheet */
 };
 
-struct stack {
+struct bar {
 	int cpu;
 	const char *caption; /* its one figure, beside the bar */
 	struct figure *shares; /* for each part, 0 to 1 */
 };
 
-struct stack_chart {
+struct bar_chart {
 	const char *key;
 	const char *title;
 	const char *note;
-	struct stack_part *parts; /* one without a label is kept out of the legend */
+	struct bar_part *parts; /* one without a label is kept out of the legend */
 	size_t part_count;
-	struct stack *stacks;
-	size_t stack_count;
+	struct bar *bars;
+	size_t bar_count;
 };
 
 /* Adds a bar whose shares are all absent. The parts come first. */
-struct stack *stack_chart_add(struct arena *arena, struct stack_chart *chart, int cpu);
+struct bar *bar_chart_add(struct arena *arena, struct bar_chart *chart, int cpu);
 
-void html_stack_chart(FILE *out, struct arena *arena, const struct stack_chart *chart);
+void html_bar_chart(FILE *out, struct arena *arena, const struct bar_chart *chart);
 
 #endif
