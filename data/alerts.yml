@@ -10,6 +10,18 @@ groups:
         annotations:
           summary: "waketop on {{ $labels.instance }} has stopped updating its metrics"
 
+      # The service's file goes when it stops, and WaketopStale has nothing left to look at.
+      - alert: WaketopGone
+        expr: >-
+          max by (instance) (max_over_time(waketop_info[1d]))
+          unless on (instance) waketop_info
+          and on (instance) up == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "waketop on {{ $labels.instance }} has stopped, though the machine is up"
+
       - alert: WaketopLosingEvents
         expr: rate(waketop_lost_events_total[10m]) > 0.01 * rate(waketop_events_total[10m])
         for: 10m

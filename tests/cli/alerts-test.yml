@@ -16,11 +16,19 @@ tests:
       - { series: 'waketop_wakeups_total{instance="bad"}', values: 0+30000x2000 60090000+90000x100 }
       - { series: 'waketop_finding{instance="good",key="polling"}', values: 1+0x2100 }
       - { series: 'waketop_finding{instance="bad",key="latency-request"}', values: 1+0x2100 }
+      # "good" was upgraded, and "off" was switched off.
+      - { series: 'waketop_info{instance="good",version="1"}', values: 1+0x2000 }
+      - { series: 'waketop_info{instance="good",version="2"}', values: _x2000 1+0x100 }
+      - { series: 'waketop_info{instance="bad",version="1"}', values: 1+0x2000 }
+      - { series: 'waketop_info{instance="off",version="1"}', values: 1+0x2000 }
+      - { series: 'up{instance="good"}', values: 1+0x2100 }
+      - { series: 'up{instance="bad"}', values: 1+0x2100 }
+      - { series: 'up{instance="off"}', values: 1+0x2000 0+0x100 }
     promql_expr_test:
       - expr: count by (instance) (ALERTS{alertstate="firing"})
         eval_time: 174h
         exp_samples:
-          - { labels: '{instance="bad"}', value: 5 }
+          - { labels: '{instance="bad"}', value: 6 }
     # promtool evaluates the rules only up to the last time named here.
     alert_rule_test:
       - { eval_time: 174h, alertname: None, exp_alerts: [] }

@@ -70,6 +70,14 @@ class File(Case):
         self.assertNotIn("caused_wakeups", text)
         self.assertNotIn("lost_events", text)
 
+    def test_a_write_that_fails_ends_the_run_and_leaves_the_last_file(self):
+        path = self.scratch / "a.prom"
+        path.write_text("earlier 1\n")
+        done = self.waketop("--source=counters", "-t.01", "--prometheus=a.prom", status=1, timeout=10,
+                            prefix=["prlimit", "--fsize=200"])
+        self.assertIn("'a.prom'", done.stderr)
+        self.assertEqual((list(self.scratch.iterdir()), path.read_text()), ([path], "earlier 1\n"))
+
     def test_a_path_that_cannot_be_written_fails_at_once(self):
         (self.scratch / "folder").mkdir()
         for path in ("none/a.prom", "folder"):
