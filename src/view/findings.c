@@ -2,6 +2,7 @@
 #include "view/findings.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "util/i18n.h"
 #include "util/text.h"
@@ -63,7 +64,7 @@ static void take_severity(struct findings *ranked, const struct findings *kinds,
 			  enum severity severity)
 {
 	for (size_t kind = 0; kind < COUNT_OF(rules); kind++) {
-		for (size_t i = 0; i < kinds[kind].count && ranked->count < MOST_FINDINGS; i++) {
+		for (size_t i = 0; i < kinds[kind].count; i++) {
 			if (kinds[kind].items[i].severity == severity)
 				ranked->items[ranked->count++] = kinds[kind].items[i];
 		}
@@ -74,7 +75,9 @@ static struct findings apply_rules(struct arena *arena, const struct result *res
 				   const struct groups *processes)
 {
 	struct inquiry inquiry = { .arena = arena, .result = result, .processes = *processes };
-	struct findings ranked = { ARENA_NEW(arena, struct finding, MOST_FINDINGS), 0 };
+	struct findings ranked = {
+		ARENA_NEW(arena, struct finding, COUNT_OF(rules) * MOST_OF_A_KIND), 0
+	};
 	struct findings kinds[COUNT_OF(rules)];
 
 	for (size_t kind = 0; kind < COUNT_OF(rules); kind++) {
@@ -89,18 +92,28 @@ static struct findings apply_rules(struct arena *arena, const struct result *res
 	return ranked;
 }
 
-struct findings find_findings(struct arena *arena, const struct result *result)
+static struct findings shortlist(struct findings findings)
+{
+	return (struct findings){ findings.items, MIN(findings.count, MOST_FINDINGS) };
+}
+
+struct findings find_every_kind(struct arena *arena, const struct result *result)
 {
 	const struct groups processes = group_consumers(arena, result, GROUP_BY_PROCESS);
 
 	return apply_rules(arena, result, &processes);
 }
 
+struct findings find_findings(struct arena *arena, const struct result *result)
+{
+	return shortlist(find_every_kind(arena, result));
+}
+
 void add_findings_table(const struct view *view, const struct groups *groups, struct page *page)
 {
 	struct arena *arena = view->arena;
 	const struct findings findings = view->options.grouping == GROUP_BY_PROCESS
-						 ? apply_rules(arena, view->result, groups)
+						 ? shortlist(apply_rules(arena, view->result, groups))
 						 : find_findings(arena, view->result);
 
 	if (!findings.count)

@@ -32,6 +32,8 @@ struct findings {
 
 /* The worst first. They live in `arena` and borrow from `result`. */
 struct findings find_findings(struct arena *arena, const struct result *result);
+/* Likewise, but past MOST_FINDINGS: an alert on one kind must not depend on the others. */
+struct findings find_every_kind(struct arena *arena, const struct result *result);
 
 /* The name in JSON. */
 const char *severity_key(enum severity severity);

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Each rule just under and over its threshold, starting from a healthy machine. */
+#include <stdlib.h>
 #include <string.h>
 
+#include "report/prometheus/metrics.h"
 #include "support/unit.h"
 #include "view/findings.h"
 
@@ -299,6 +301,28 @@ static void the_list_is_short_and_ranked(void **state)
 	assert_string_equal(findings.items[4].key, "thermal-throttling");
 }
 
+static void the_metrics_keep_a_kind_that_the_list_has_no_room_for(void **state)
+{
+	struct result *result = *state;
+	const struct view view = { .arena = result->arena, .result = result };
+	struct metrics *metrics = metrics_new();
+	char *text = NULL;
+	size_t size = 0;
+	FILE *out = open_memstream(&text, &size);
+
+	/* Six major findings, and a minor one. */
+	for (int i = 0; i < 3; i++) {
+		add_consumer(result, "poller", 10 + i, 5000, 0);
+		add_interrupt(result, "nic", 30 + i, 20000);
+	}
+	result->cpus[0].idle[3].disabled = true;
+	metrics_render(metrics, out, &view);
+	fclose(out);
+	assert_non_null(strstr(text, "{key=\"idle-state-disabled\",severity=\"minor\"} 1\n"));
+	free(text);
+	metrics_free(metrics);
+}
+
 static void findings_lead_the_overview_as_harmless_text(void **state)
 {
 	struct result *result = *state;
@@ -329,6 +353,7 @@ int main(void)
 		MACHINE_TEST(a_device_held_awake),
 		MACHINE_TEST(a_spare_gpu),
 		MACHINE_TEST(the_list_is_short_and_ranked),
+		MACHINE_TEST(the_metrics_keep_a_kind_that_the_list_has_no_room_for),
 		MACHINE_TEST(findings_lead_the_overview_as_harmless_text),
 	};
 

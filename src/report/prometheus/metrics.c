@@ -238,7 +238,7 @@ static void start_gauge(FILE *out, const char *name, const char *help)
 
 static void write_findings(FILE *out, struct arena *arena, const struct result *result)
 {
-	const struct findings findings = find_findings(arena, result);
+	const struct findings findings = find_every_kind(arena, result);
 
 	for (size_t i = 0; i < findings.count; i++) {
 		const struct finding *finding = &findings.items[i];
