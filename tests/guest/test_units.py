@@ -1,5 +1,6 @@
 """The units, with all their hardening, under a systemd of their own in the emulated laptop."""
 import re
+import struct
 import subprocess
 from pathlib import Path
 
@@ -40,11 +41,15 @@ class Units(Case):
     def test_they_trace_tune_tune_again_and_undo(self):
         first = WRITEBACK.read_text()
         metrics = Path("/run/waketop/waketop.prom")
+        latency = self.enterContext(open("/dev/cpu_dma_latency", "wb", buffering=0))
+        # C1 is left, so that the CPUs do not spin.
+        latency.write(struct.pack("i", 10))
         self.systemctl("start", "waketop-metrics", "waketop-tune")
         try:
             self.assertEqual(WRITEBACK.read_text(), "1500\n")
             wait_until(metrics.exists, "the metrics")
-            for part in ('source="perf"', 'kind="timer",name="tick_', 'joules_total{domain='):
+            for part in ('source="perf"', 'kind="timer",name="tick_', 'joules_total{domain=',
+                         'key="latency-request"'):
                 self.assertIn(part, metrics.read_text())
             WRITEBACK.write_text(first)
             self.systemctl("start", "waketop-tune-resume")
