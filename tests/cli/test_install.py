@@ -88,6 +88,13 @@ class Installed(Case):
                 self.assertIn(" ".join(line.split()), text)
         self.assertLessEqual(set(re.findall(r"(?<![\w-])--[a-z][\w-]*", text)), self.spellings())
 
+    def test_the_man_page_has_every_variable_that_the_source_reads(self):
+        source = "".join(file.read_text() for file in (SOURCE / "src").rglob("*.c"))
+        read = set(re.findall(r'getenv\("(\w+)"', source))
+        section = self.find("man8/waketop.8").read_text().split(".SH ENVIRONMENT")[1].split(".SH")[0]
+        self.assertIn("NO_COLOR", read)
+        self.assertEqual(read - set(section.split()), set())
+
     def test_bash_offers_every_option_and_every_choice(self):
         if not os.path.exists(BASH_COMPLETION):
             self.skipTest("bash-completion is not installed")
