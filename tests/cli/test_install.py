@@ -47,15 +47,17 @@ class Installed(Case):
         make("uninstall", f"DESTDIR={self.scratch}")
         self.assertEqual([path for path in self.scratch.rglob("*") if not path.is_dir()], [])
 
-    def test_the_alias_is_three_links_that_replace_nothing(self):
+    def test_the_alias_is_links_that_replace_nothing(self):
         def links():
-            return {path.name: path.readlink().name for path in self.scratch.rglob("*") if path.is_symlink()}
+            return {f"{path.parent.name}/{path.name}": path.readlink().name
+                    for path in self.scratch.rglob("*") if path.is_symlink()}
 
         alias = (f"DESTDIR={self.scratch}", "POWERTOP_ALIAS=yes")
         make("install-data-hook", *alias)
         make("install-data-hook", *alias)
-        self.assertEqual(links(), {"powertop": "waketop", "powertop.8": "waketop.8",
-                                   "powertop.service": "waketop-tune.service"})
+        self.assertEqual(links(), {"sbin/powertop": "waketop", "man8/powertop.8": "waketop.8",
+                                   "completions/powertop": "waketop",
+                                   "system/powertop.service": "waketop-tune.service"})
         (theirs,) = (path for path in self.scratch.rglob("*") if path.name == "powertop.service")
         make("uninstall-hook", *alias)
         self.assertEqual(links(), {})
@@ -67,6 +69,13 @@ class Installed(Case):
         self.assertEqual(links(), {})
         make("uninstall-hook", *alias)
         self.assertEqual(theirs.read_text(), "PowerTOP's own")
+
+    def test_bash_completes_powertop_only_through_the_alias(self):
+        (self.scratch / "powertop").symlink_to(self.find("completions/waketop"))
+        for file, commands in [(self.find("completions/waketop"), ["waketop"]),
+                               (self.scratch / "powertop", ["powertop", "waketop"])]:
+            listed = output("bash", "-ec", f". {file}; complete -p").stdout
+            self.assertCountEqual([line.split()[-1] for line in listed.splitlines()], commands)
 
     def test_the_package_has_the_version_of_the_program(self):
         version = re.match(r"waketop \((.*?)\)", (SOURCE / "debian/changelog").read_text())[1]
