@@ -18,7 +18,7 @@ EXTRA_DIST = autogen.sh CONTRIBUTING.md DEVELOPERS.md docs scripts
 # tarball lacks nothing.
 EXTRA_DIST += debian/changelog debian/control debian/copyright debian/not-installed debian/rules \
 	debian/source $(srcdir)/debian/*.install $(srcdir)/debian/*.links \
-	$(srcdir)/debian/*.lintian-overrides $(srcdir)/debian/*.prerm
+	$(srcdir)/debian/*.lintian-overrides $(srcdir)/debian/*.prerm $(srcdir)/debian/*.postrm
 
 dist-hook:
 	find '$(distdir)' -name __pycache__ -prune -exec rm -rf {} +

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from harness import BUILD, SOURCE, Case, needs_program, wait_until
+from harness import BUILD, SOURCE, Case, needs_program, wait_until, write_tree
 
 BASH_COMPLETION = "/usr/share/bash-completion/bash_completion"
 
@@ -76,6 +76,14 @@ class Installed(Case):
                                (self.scratch / "powertop", ["powertop", "waketop"])]:
             listed = output("bash", "-ec", f". {file}; complete -p").stdout
             self.assertCountEqual([line.split()[-1] for line in listed.splitlines()], commands)
+
+    def test_only_a_purge_deletes_the_state(self):
+        state = self.scratch / "var/lib/waketop"
+        write_tree(state, {"power-model.json": "{}"})
+        for action, kept in [("upgrade", True), ("remove", True), ("purge", False)]:
+            output("sh", SOURCE / "debian/waketop.postrm", action,
+                   env={**os.environ, "DPKG_ROOT": str(self.scratch)})
+            self.assertEqual(state.exists(), kept, action)
 
     def test_the_package_has_the_version_of_the_program(self):
         version = re.match(r"waketop \((.*?)\)", (SOURCE / "debian/changelog").read_text())[1]
