@@ -210,6 +210,16 @@ static int check_calibration(const struct options *options, struct error *error)
 	return 0;
 }
 
+/* These jobs open no window, so they would pass over whatever asks for one. */
+static int check_other_jobs(const struct options *options, struct error *error)
+{
+	if (options->command == COMMAND_MEASURE || options->command == COMMAND_CALIBRATE)
+		return 0;
+	if (options_want_reports(options) || options->workload || option_for_single_events(options))
+		return refuse_two_jobs(error);
+	return 0;
+}
+
 static int check_sysroot(struct options *options, struct error *error)
 {
 	struct session_options *session = &options->session;
@@ -233,7 +243,8 @@ int options_settle(struct options *options, struct error *error)
 	    check_review(options, error) < 0 || check_counters(options, error) < 0 ||
 	    check_bpf(options, error) < 0 || check_stacks(options, error) < 0 ||
 	    check_watched(options, error) < 0 || check_recording(options, error) < 0 ||
-	    check_tuning(options, error) < 0 || check_calibration(options, error) < 0)
+	    check_tuning(options, error) < 0 || check_calibration(options, error) < 0 ||
+	    check_other_jobs(options, error) < 0)
 		return -EINVAL;
 	return check_sysroot(options, error);
 }

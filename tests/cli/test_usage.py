@@ -22,6 +22,10 @@ class Usage(Case):
             ("--json=a --html=a", "own file"),
             ("--sysroot=/ --source=perf", "--source"),
             ("--auto-tune-dump --list-events", "two different"),
+            ("--list-events --json=-", "two different"), ("--list-events -wtrue", "two different"),
+            ("--reset-model --state-dir=. --html", "two different"),
+            ("--auto-tune-dump --stacks", "two different"),
+            ("--list-events --event=sched:*", "two different"),
         ]:
             with self.subTest(arguments):
                 done = self.waketop(*arguments.split(), status=2)
