@@ -2,7 +2,6 @@
 #include "measure/refusal.h"
 
 #include <errno.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "sys/lockdown.h"
@@ -27,5 +26,5 @@ struct phrase refusal_explain(struct sysroot *root, struct arena *arena, int cod
 			"Who wakes the CPUs cannot be traced: this root lacks the right, as in a container. Give it CAP_SYS_ADMIN, or run waketop on the host."));
 	return PHRASE(
 		N_("Who wakes the CPUs cannot be traced (%s). It takes a kernel with CONFIG_PERF_EVENTS and CONFIG_EVENT_TRACING, and tracefs at /sys/kernel/tracing."),
-		arena_strdup(arena, strerror(code)));
+		phrase_errno(arena, code));
 }

@@ -245,7 +245,7 @@ static void add_bundle_notes(const struct bundle_health *health, struct result *
 			result, "cpu_not_traced",
 			PHRASE(N_("CPU %s came online but cannot be traced (%s): its wakeups are missing."),
 			       arena_printf(result->arena, "%d", health->deaf_cpu),
-			       strerror(health->deaf_reason)));
+			       phrase_errno(result->arena, health->deaf_reason)));
 	if (bpf_source_is_built() && result->seconds >= MIN_SECONDS_FOR_A_RATE &&
 	    result->health.events.value > MANY_EVENTS_PER_SECOND * result->seconds)
 		result_add_note(

@@ -121,7 +121,7 @@ bool model_store_load(struct model_store *store, struct sample_set *set, struct 
 		result_add_note(
 			result, "model_unreadable",
 			PHRASE(N_("The stored power model cannot be read: %s. Run as root, or name another --state-dir."),
-			       strerror(-status)));
+			       phrase_errno(result->arena, -status)));
 		return false;
 	}
 	if (verdict == MODEL_FILE_NEWER) {

@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "util/phrase.h"
 
+#include <locale.h>
+#include <string.h>
+
+#include "util/alloc.h"
 #include "util/i18n.h"
 
 const char *phrase_text(struct arena *arena, struct phrase phrase)
@@ -13,6 +17,17 @@ const char *phrase_text(struct arena *arena, struct phrase phrase)
 	return arena_printf(arena, _(phrase.format), phrase.arguments[0], phrase.arguments[1],
 			    phrase.arguments[2], phrase.arguments[3]);
 #pragma GCC diagnostic pop
+}
+
+const char *phrase_errno(struct arena *arena, int code)
+{
+	locale_t neutral = newlocale(LC_ALL_MASK, "C", NULL);
+
+	if (!neutral)
+		out_of_memory();
+	const char *text = arena_strdup(arena, strerror_l(code, neutral));
+	freelocale(neutral);
+	return text;
 }
 
 struct phrase phrase_copy(struct arena *arena, struct phrase phrase)

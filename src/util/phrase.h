@@ -21,6 +21,9 @@ struct phrase {
 /* The sentence in the current language, or NULL for none. */
 const char *phrase_text(struct arena *arena, struct phrase phrase);
 
+/* strerror() as an argument: in English, since JSON and recordings keep it as it is. */
+const char *phrase_errno(struct arena *arena, int code);
+
 /* A phrase whose arguments belong to `arena`. */
 struct phrase phrase_copy(struct arena *arena, struct phrase phrase);
 

@@ -112,9 +112,10 @@ struct findings find_findings(struct arena *arena, const struct result *result)
 void add_findings_table(const struct view *view, const struct groups *groups, struct page *page)
 {
 	struct arena *arena = view->arena;
-	const struct findings findings = view->options.grouping == GROUP_BY_PROCESS
-						 ? shortlist(apply_rules(arena, view->result, groups))
-						 : find_findings(arena, view->result);
+	const struct findings findings =
+		view->options.grouping == GROUP_BY_PROCESS
+			? shortlist(apply_rules(arena, view->result, groups))
+			: find_findings(arena, view->result);
 
 	if (!findings.count)
 		return;

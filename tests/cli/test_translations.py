@@ -1,4 +1,5 @@
 """The catalogues in po/, and waketop in each of their languages."""
+import errno
 import os
 import re
 import shlex
@@ -75,6 +76,12 @@ class Languages(Screen):
         self.assertGreaterEqual(len(english), 4)
         for language in LANGUAGES:
             self.assertTrue(written(self.speaking(language)) == english, language)
+
+    def test_a_system_error_in_a_note_is_english_in_json(self):
+        (self.scratch / "power-model.json").symlink_to("power-model.json")
+        notes = self.window("--source=counters", "-t.01", "--state-dir=.",
+                            prefix=self.speaking("de"))["notes"]
+        self.assertIn(os.strerror(errno.ELOOP), str(notes))
 
     def test_reports_are_translated_and_stay_aligned(self):
         for language in LANGUAGES:
