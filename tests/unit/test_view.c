@@ -52,7 +52,10 @@ static void assert_prints_as(enum unit unit, int decimals, double value)
 	char expected[32];
 
 	snprintf(expected, sizeof(expected), "%.*f", decimals, value);
-	assert_string_equal(format_quantity(unit, figure_measured(value), true).number, expected);
+	/* Except that zero has no sign. */
+	const bool is_minus_zero = expected[0] == '-' && !strpbrk(expected, "123456789");
+	assert_string_equal(format_quantity(unit, figure_measured(value), true).number,
+			    expected + is_minus_zero);
 }
 
 TEST(figures_round_as_printf_does)
