@@ -23,6 +23,8 @@ class Stacks(Case):
         naps = [stack for stack in stacks("sleep", "stacks") if stack["frames"][:1] == ["clock_nanosleep"]]
         self.assertEqual(sum(stack["count"] for stack in naps), 2)
         self.assertIn(os.path.realpath("/bin/sleep"), naps[0]["modules"])
-        self.assertTrue(any(("nvme_irq", "[nvme]") in zip(stack["frames"], stack["modules"])
-                            for stack in stacks("dd", "waker_stacks")), stacks("dd", "waker_stacks"))
+        wakers = {frame for stack in stacks("dd", "waker_stacks")
+                  for frame in zip(stack["frames"], stack["modules"])}
+        # The emulated disk may answer before dd sleeps. dd itself is read from the host's share.
+        self.assertTrue(wakers & {("nvme_irq", "[nvme]"), ("req_done", "[9pnet_virtio]")}, wakers)
         self.assertIn("user", [stack["mode"] for stack in stacks("sha256sum", "cpu_stacks")])

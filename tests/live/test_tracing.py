@@ -92,18 +92,22 @@ class Tracing(Case):
         (row,) = [row for row in window["consumers"] if row["name"] == "inside"]
         self.assertGreater(row["activations"], 40)
 
+    @needs_program("perf")
     def test_windows_follow_one_another_with_no_gap(self):
         waketop = self.start(self.command("--json=-", "-t0.05", "-i1000"), stdout=subprocess.PIPE)
         waketop.stdout.readline()
-        self.start(["sh", "-c", f"{LOAD} --name steady nanosleep 500 1.5 >count; "
-                    f"kill -INT {waketop.pid}"])
+        # Some kernels give no tracer the events of certain tasks, so perf's count is the truth.
+        self.start(["sh", "-c", "perf record -qaBN -e sched:sched_waking --filter 'comm==\"steady\"' "
+                    f"{LOAD} --name steady nanosleep 500 1.5 >/dev/null; kill -INT {waketop.pid}"])
         windows = [json.loads(line) for line in waketop.stdout]
         self.assertEqual(waketop.wait(), 0)
         self.assertGreater(len(windows), 20)
         seen = sum(row["activations"] for window in windows for row in window["consumers"]
                    if row["name"] == "steady")
-        # Starting, it is woken a few times more.
-        self.assertIn(seen - int((self.scratch / "count").read_text()), range(8))
+        wakes = subprocess.check_output(["perf", "script", "-Fevent"], cwd=self.scratch).splitlines()
+        self.assertGreater(len(wakes), 500)
+        # Before it takes its name, it is woken a few times more.
+        self.assertIn(seen - len(wakes), range(8))
 
     def test_a_loss_is_shown_and_the_next_window_is_right(self):
         waketop = self.start(self.command("--json=-", "-t0.5", "-i5"), stdout=subprocess.PIPE)
