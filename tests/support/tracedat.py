@@ -96,7 +96,7 @@ class Writer:
             text = (f"name: {name}\nID: {IDS[name]}\nformat:\n{self.describe(COMMON)}\n"
                     f"{self.describe(fields, 8)}\nprint fmt: {printed}\n")
             parts += [system.encode() + b"\0", self.pack("I", 1), self.sized("Q", text)]
-        return b"".join([*parts, self.sized("I", SYMBOLS), self.sized("I", '0xc0002000 : "x"\n'),
+        return b"".join([*parts, self.sized("I", SYMBOLS), self.sized("I", '0xc0002000 : "text"\n'),
                          self.sized("Q", "1 init\n"), self.pack("I", cpus), b"options  \0",
                          self.pack("H", OPTION_TRACE_CLOCK), self.sized("I", CLOCKS + "\0"),
                          self.pack("H", 0), b"flyrecord\0"])
