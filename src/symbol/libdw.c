@@ -10,13 +10,15 @@
 bool libdw_load(struct libdw *dw)
 {
 	void *library = dlopen("libdw.so.1", RTLD_NOW);
-	void *cxx = dlopen("libstdc++.so.6", RTLD_LAZY);
 	int missing = 0;
 
 	if (!library)
 		return false;
 	LIBDW_CALLS(BIND)
+
+	void *cxx = dlopen("libstdc++.so.6", RTLD_LAZY);
 	dw->demangle = cxx ? (__typeof__(dw->demangle))dlsym(cxx, "__cxa_demangle") : NULL;
+	/* cppcheck-suppress resourceLeak ; both stay loaded */
 	return !missing;
 }
 

@@ -187,6 +187,7 @@ void maps_read_all(struct maps *maps, uint64_t now)
 	/* Those that are not found again have exited, whether or not that was told. */
 	for (struct process *process = maps->processes; process; process = process->hh.next)
 		process->exited = true;
+	/* cppcheck-suppress readdirCalled ; nothing else has this stream */
 	for (const struct dirent *entry; directory && (entry = readdir(directory));) {
 		const long pid = strtol(entry->d_name, NULL, 10);
 

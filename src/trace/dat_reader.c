@@ -104,6 +104,7 @@ struct dat_reader *dat_reader_open(int fd, const char *path, struct survey *surv
 	reader->path = path;
 	reader->receipts[0] = reader->receipts[1] = -1;
 	reader->batches = mmap(NULL, sizeof(*reader->batches), PROT_READ | PROT_WRITE,
+			       /* cppcheck-suppress invalidFunctionArg ; no file backs it */
 			       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (reader->batches == MAP_FAILED)
 		out_of_memory();

@@ -21,7 +21,6 @@ static int compare_places(const void *first, const void *second, void *context)
 struct cpu_tree build_cpu_tree(struct arena *arena, const struct result *result)
 {
 	const struct cpu_selection all = select_all_cpus(arena, result);
-	const struct domain_result *last_package = NULL;
 	const struct domain_result *last_core = NULL;
 	struct cpu_tree tree = { 0 };
 
@@ -33,7 +32,7 @@ struct cpu_tree build_cpu_tree(struct arena *arena, const struct result *result)
 		const struct domain_result *package = &result->packages[core->package_index];
 		const bool shared = core->cpu_count > 1;
 
-		if (package != last_package)
+		if (i == 0 || core->package_index != last_core->package_index)
 			*ARENA_PUSH(arena, tree.nodes, tree.count) = (struct tree_node){
 				.id = arena_printf(arena, "package:%d", package->id),
 				.title = package->id < 0 ? _("All CPUs")
@@ -60,7 +59,6 @@ struct cpu_tree build_cpu_tree(struct arena *arena, const struct result *result)
 			.is_cpu = true,
 			.selection = { all.cpus + i, 1, all.seconds },
 		};
-		last_package = package;
 		last_core = core;
 	}
 	return tree;
@@ -74,8 +72,10 @@ const struct tree_node *find_tree_node(struct arena *arena, const struct result 
 
 	const struct cpu_tree tree = build_cpu_tree(arena, result);
 	for (size_t i = 0; i < tree.count; i++) {
-		if (strcmp(tree.nodes[i].id, row_id + strlen(prefix)) == 0)
-			return &tree.nodes[i];
+		const struct tree_node *node = tree.nodes + i;
+
+		if (strcmp(node->id, row_id + strlen(prefix)) == 0)
+			return node;
 	}
 	return NULL;
 }

@@ -23,6 +23,6 @@ void event_printer_add_names(struct event_printer *printer, const char *symbols,
 			     const char *strings);
 
 /* As a struct record_printer's function. The record has at least the common fields. */
-const char *event_printer_print(void *printer, struct arena *arena, const void *bytes, size_t size);
+const char *event_printer_print(void *context, struct arena *arena, const void *bytes, size_t size);
 
 #endif

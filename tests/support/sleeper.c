@@ -3,7 +3,6 @@
  * A program whose stacks are known. Tests build it themselves, and find the lines by their marks.
  * Usage: sleeper sleep|wake|burn|signal|fork SECONDS
  */
-#define _GNU_SOURCE
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
@@ -17,9 +16,11 @@
 #define KEPT __attribute__((noinline))
 #define NS_PER_SECOND 1000000000L
 
+/* NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): threads share them */
 static int seconds;
 static int ends[2];
 static volatile unsigned long sink;
+/* NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables) */
 
 static void advance(struct timespec *time, long ns)
 {
