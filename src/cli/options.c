@@ -119,11 +119,13 @@ static int read_words(struct options *options, int argc, char **argv, struct spe
 		    !is_option(argv[optind]))
 			optarg = argv[optind++];
 		lacks_value = optarg ? NULL : spec;
-		if (optarg && !optarg[0])
+		const char *value =
+			options->as_powertop ? value_as_powertop(spec->name, optarg) : optarg;
+		if (value && !value[0])
 			return error_set(error, EINVAL, _("the value of --%s is empty"),
 					 spec->name);
 
-		const int status = spec->set(options, optarg, error);
+		const int status = spec->set(options, value, error);
 		if (status < 0)
 			return status;
 	}
@@ -151,7 +153,6 @@ bool report_goes_to_stdout(const struct options *options, enum report_format for
 
 static void name_reports_as_powertop(struct options *options)
 {
-	options->as_powertop = true;
 	for (enum report_format format = 0; format < REPORT_FORMAT_COUNT; format++) {
 		if (!options->reports[format].path)
 			options->reports[format].path = report_powertop_path(format);
@@ -162,12 +163,13 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 {
 	struct arena *scratch = arena_new();
 
-	*options = (struct options){ .session = { .instruments.source = SOURCE_PERF,
+	*options = (struct options){ .as_powertop = is_called_powertop(argv[0]),
+				     .session = { .instruments.source = SOURCE_PERF,
 						  .instruments.state_directory = "/var/lib/waketop",
 						  .may_fall_back = true } };
 	const int status = read_words(options, argc, argv, list_spellings(scratch), error);
 	arena_free(scratch);
-	if (is_called_powertop(argv[0]))
+	if (options->as_powertop)
 		name_reports_as_powertop(options);
 	return status < 0 ? status : options_settle(options, error);
 }

@@ -27,6 +27,15 @@ size_t shortest_powertop_spelling(const char *name)
 	return 0;
 }
 
+const char *value_as_powertop(const char *option, const char *value)
+{
+	if (value && strcmp(option, "workload") == 0 && !value[0])
+		return NULL;
+	if (value && strcmp(option, "time") == 0 && strcmp(value, "0") == 0)
+		return "0.001";
+	return value;
+}
+
 void tell_path_as_powertop(const char *path)
 {
 	struct arena *scratch = arena_new();

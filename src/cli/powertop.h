@@ -15,6 +15,9 @@ bool is_called_powertop(const char *program);
  */
 size_t shortest_powertop_spelling(const char *name);
 
+/* What PowerTOP makes of a value, or of NULL, where waketop by its own name would see a mistake. */
+const char *value_as_powertop(const char *option, const char *value);
+
 /* The line from which powertop2tuned learns where the report is. */
 void tell_path_as_powertop(const char *path);
 

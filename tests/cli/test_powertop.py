@@ -78,6 +78,13 @@ class Spellings(Case):
         self.assertEqual(self.files(), ["powertop.csv", "powertop.html", "powertop.md"])
         self.assertEqual(run("--html=page"), "PowerTOP outputting using base filename page\n")
 
+        # PowerTOP 2.14 writes a report for both, and ends with status 0.
+        for lax in ("--time=0", "--workload="):
+            run("--csv=lax", lax)
+            parse_csv((self.scratch / "lax").read_text())
+            self.waketop(lax, status=2)
+        self.assertNotIn('"workload_status":0', run("--json=/dev/stderr", "--workload=").replace(" ", ""))
+
 
 class Csv(ReportCase):
     @needs_data
