@@ -10,6 +10,7 @@
 #include "bpf/loader.h"
 #include "bpf/refusal.h"
 #include "sys/clock.h"
+#include "sys/time_namespace.h"
 
 /* A program takes under a microsecond, unless its CPU is taken from it. */
 #define MAX_WAIT_NS (20 * NS_PER_MS)
@@ -79,6 +80,7 @@ int bpf_source_start(struct bpf_source *source, struct accountant *accountant,
 	source->accountant = accountant;
 	source->cpus = (struct cpu_books){ topology, source->loader.cpus,
 					   xcalloc(count, sizeof(struct entered_cpu)), count };
+	source->loader.books->clock_shift = time_namespace_shift(source->root);
 	source->loader.books->banks[0].window_start = clock_now();
 	cpus_brief(&source->cpus);
 

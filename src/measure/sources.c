@@ -13,6 +13,7 @@
 #include "perf/counter_source.h"
 #include "sys/clock.h"
 #include "sys/descriptors.h"
+#include "sys/time_namespace.h"
 #include "util/alloc.h"
 #include "util/i18n.h"
 
@@ -65,8 +66,8 @@ static int open_bundle(struct sources *sources, const struct session_options *op
 	if (options->stacks && !(sources->stacks = stack_tracker_new(sink, error)))
 		return -ENOTSUP;
 	/* Every event takes this way, so it is kept short where nothing watches. */
-	sources->bundle =
-		bundle_open(online, sources->stacks || sources->counters ? sink : sources->sink);
+	sources->bundle = bundle_open(online, time_namespace_shift(sources->root),
+				      sources->stacks || sources->counters ? sink : sources->sink);
 	if (sources->bundle && sources->stacks &&
 	    stack_tracker_join(sources->stacks, sources->bundle, error) < 0)
 		return -EIO;

@@ -29,6 +29,7 @@ struct side {
 struct bundle {
 	struct arena *arena;
 	struct event_sink sink;
+	uint64_t clock_shift;
 	struct decoder *decoder;
 	struct channel_settings settings;
 	struct member *members;
@@ -51,6 +52,7 @@ static void list_lanes(struct bundle *bundle)
 
 static void add_channel(struct bundle *bundle, struct channel *channel)
 {
+	channel->lane.clock_shift = bundle->clock_shift;
 	bundle->channels = xreallocarray(bundle->channels, bundle->channel_count + 1,
 					 sizeof(*bundle->channels));
 	bundle->channels[bundle->channel_count++] = channel;
@@ -188,13 +190,14 @@ static size_t choose_ring_bytes(size_t cpu_count)
 	return bytes;
 }
 
-struct bundle *bundle_open(const struct cpuset *cpus, struct event_sink sink)
+struct bundle *bundle_open(const struct cpuset *cpus, uint64_t clock_shift, struct event_sink sink)
 {
 	struct bundle *bundle = xcalloc(1, sizeof(*bundle));
 	int status = -ENODEV;
 
 	bundle->arena = arena_new();
 	bundle->sink = sink;
+	bundle->clock_shift = clock_shift;
 	bundle->decoder = decoder_new(sizeof(long), false);
 	bundle->settings.ring_bytes = choose_ring_bytes((size_t)cpuset_count(cpus));
 	bundle->health.deaf_cpu = -1;

@@ -23,8 +23,11 @@ struct bundle_health {
 	int deaf_reason; /* an errno value */
 };
 
-/* Returns NULL, with errno set, unless at least one tracepoint opens. Events flow from now on. */
-struct bundle *bundle_open(const struct cpuset *cpus, struct event_sink sink);
+/*
+ * Returns NULL, with errno set, unless at least one tracepoint opens. Events flow from now on, with
+ * `clock_shift` added to their times.
+ */
+struct bundle *bundle_open(const struct cpuset *cpus, uint64_t clock_shift, struct event_sink sink);
 /* Returns at once: the kernel's wait for RCU is left to a child process. */
 void bundle_close(struct bundle *bundle);
 

@@ -25,6 +25,13 @@ void lane_mark_gap(const struct lane *lane, const struct event_sink *sink)
 		lane->side->gap(lane->side->context, lane->cpu);
 }
 
+/* For a sample that has just been read. */
+static bool is_due(const struct merge *merge, struct lane *lane)
+{
+	lane->sample.time += lane->clock_shift;
+	return lane->sample.time <= merge->until;
+}
+
 /* Deals with all that comes before the next sample. False if none is due. */
 static bool advance(const struct merge *merge, struct lane *lane)
 {
@@ -33,12 +40,12 @@ static bool advance(const struct merge *merge, struct lane *lane)
 
 		if (lane->side && record->type != PERF_RECORD_LOST) {
 			if (record_time(record, lane->side->sample_type, &lane->sample.time))
-				return lane->sample.time <= merge->until;
+				return is_due(merge, lane);
 			decoder_counts(merge->decoder)->truncated++;
 		} else if (record->type == PERF_RECORD_SAMPLE) {
 			lane->sample.cpu = lane->cpu;
 			if (sample_parse(record, LANE_SAMPLE_TYPE, &lane->sample))
-				return lane->sample.time <= merge->until;
+				return is_due(merge, lane);
 			decoder_counts(merge->decoder)->truncated++;
 		} else if (record->type == PERF_RECORD_LOST &&
 			   record->size >= sizeof(struct lost_record)) {

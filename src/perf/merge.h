@@ -13,6 +13,7 @@
 struct lane {
 	int cpu;
 	const struct side_source *side; /* NULL for the bundle's own tracepoints */
+	uint64_t clock_shift; /* added to each stamp */
 	struct ring ring;
 	uint64_t announced_losses; /* since it was opened */
 	bool overflowed; /* it was found full; the owner clears this */

@@ -49,6 +49,11 @@ static inline struct booked_account *account_at(account_id id)
 	return &books.accounts[blame_index(id, BOOKS_ACCOUNTS)];
 }
 
+static inline uint64_t read_clock(void)
+{
+	return bpf_ktime_get_ns() + books.clock_shift;
+}
+
 static inline uint64_t open_bank(void)
 {
 	return READ_ONCE(books.bank) & 1;

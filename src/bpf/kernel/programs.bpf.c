@@ -30,9 +30,7 @@ static __always_inline bool begin(struct ledger *ledger, struct event *event, en
 	if (!ledger->cpu)
 		return false;
 	ledger->cpu->events++;
-	*event = (struct event){
-		.time = bpf_ktime_get_ns(), .kind = kind, .cpu = number, .tid = -1
-	};
+	*event = (struct event){ .time = read_clock(), .kind = kind, .cpu = number, .tid = -1 };
 	return true;
 }
 
@@ -84,7 +82,7 @@ int on_frequency(const uint64_t *arguments)
 	cpu->khz = news.value;
 
 	const uint64_t awake_clock = READ_ONCE(cpu->idle.awake_clock);
-	news.time = awake_time(awake_clock, bpf_ktime_get_ns());
+	news.time = awake_time(awake_clock, read_clock());
 	send_news(&news, sizeof(news));
 	return 0;
 }
@@ -131,7 +129,7 @@ static __always_inline struct news news_of(enum event_kind kind, int subject)
 {
 	const uint64_t ids = bpf_get_current_pid_tgid();
 
-	return (struct news){ .time = bpf_ktime_get_ns(),
+	return (struct news){ .time = read_clock(),
 			      .kind = kind,
 			      .tid = (int)ids,
 			      .pid = (int)(ids >> 32),
