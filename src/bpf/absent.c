@@ -7,7 +7,7 @@
 
 #define UNUSED __attribute__((unused))
 
-bool bpf_source_is_built(void)
+bool bpf_source_is_offered(struct sysroot *root UNUSED)
 {
 	return false;
 }

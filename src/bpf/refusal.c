@@ -8,6 +8,11 @@
 #include "sys/lockdown.h"
 #include "util/i18n.h"
 
+bool bpf_kernel_has_types(struct sysroot *root)
+{
+	return sysroot_exists(root, "/sys/kernel/btf/vmlinux");
+}
+
 static const char *find_reason(struct sysroot *root, int code)
 {
 	if (code == EMFILE || code == ENFILE)
@@ -22,7 +27,7 @@ static const char *find_reason(struct sysroot *root, int code)
 	if (code == EPERM)
 		return _(
 			"this root lacks the right, as in a container; give it CAP_BPF and CAP_PERFMON, or run waketop on the host");
-	if (!sysroot_exists(root, "/sys/kernel/btf/vmlinux"))
+	if (!bpf_kernel_has_types(root))
 		return _(
 			"the kernel does not describe its types (CONFIG_DEBUG_INFO_BTF); use --source=perf");
 	return NULL;

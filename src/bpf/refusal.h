@@ -6,6 +6,8 @@
 #include "sys/sysroot.h"
 #include "util/error.h"
 
+bool bpf_kernel_has_types(struct sysroot *root);
+
 /* `code` is an errno value. Returns it, negated. */
 int bpf_refusal_explain(struct sysroot *root, int code, struct error *error);
 

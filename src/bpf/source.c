@@ -25,9 +25,9 @@ struct bpf_source {
 	uint64_t events; /* as last read */
 };
 
-bool bpf_source_is_built(void)
+bool bpf_source_is_offered(struct sysroot *root)
 {
-	return true;
+	return bpf_kernel_has_types(root);
 }
 
 static int take_news(void *context, void *data, size_t size)

@@ -17,8 +17,8 @@ struct bpf_health {
 	uint64_t without_account; /* events of a consumer that found the map full */
 };
 
-/* Whether this build has it. */
-bool bpf_source_is_built(void);
+/* Whether this build has it, and the kernel looks fit for it. */
+bool bpf_source_is_offered(struct sysroot *root);
 
 /* Loads the programs. Returns NULL, with the reason, if it cannot. */
 struct bpf_source *bpf_source_open(struct sysroot *root, struct error *error);

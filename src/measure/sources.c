@@ -31,6 +31,7 @@ struct sources {
 	struct watch *watch; /* or NULL */
 	struct stack_tracker *stacks; /* or NULL */
 	struct phrase fallback;
+	bool sums_would_do; /* --source=bpf could take the place of the bundle */
 
 	/* Of the window that ended last. */
 	struct bundle_health bundle_health;
@@ -86,6 +87,12 @@ static int open_bundle(struct sources *sources, const struct session_options *op
 	return error_set(error, code, "%s", phrase_text(sources->arena, sources->fallback));
 }
 
+static bool needs_single_events(const struct session_options *options)
+{
+	return options->record || options->onlookers.timeline.take || options->stacks ||
+	       options->counter_count || watch_is_wanted(&options->watched);
+}
+
 struct sources *sources_open(struct sysroot *root, const struct session_options *options,
 			     const struct cpuset *online, struct event_sink sink,
 			     struct error *error)
@@ -96,6 +103,8 @@ struct sources *sources_open(struct sysroot *root, const struct session_options 
 	*sources = (struct sources){ .arena = arena_new(), .root = root, .sink = sink };
 	if (options->instruments.source == SOURCE_PERF) {
 		opened = open_bundle(sources, options, online, error) == 0;
+		sources->sums_would_do =
+			!needs_single_events(options) && bpf_source_is_offered(root);
 	} else if (options->instruments.source == SOURCE_BPF) {
 		descriptors_raise_limit();
 		sources->bpf = bpf_source_open(root, error);
@@ -239,15 +248,17 @@ void sources_end_window(struct sources *sources, struct window_end *end)
 	}
 }
 
-static void add_bundle_notes(const struct bundle_health *health, struct result *result)
+static void add_bundle_notes(const struct sources *sources, struct result *result)
 {
+	const struct bundle_health *health = &sources->bundle_health;
+
 	if (health->deaf_cpu >= 0)
 		result_add_note(
 			result, "cpu_not_traced",
 			PHRASE(N_("CPU %s came online but cannot be traced (%s): its wakeups are missing."),
 			       arena_printf(result->arena, "%d", health->deaf_cpu),
 			       phrase_errno(result->arena, health->deaf_reason)));
-	if (bpf_source_is_built() && result->seconds >= MIN_SECONDS_FOR_A_RATE &&
+	if (sources->sums_would_do && result->seconds >= MIN_SECONDS_FOR_A_RATE &&
 	    result->health.events.value > MANY_EVENTS_PER_SECOND * result->seconds)
 		result_add_note(
 			result, "many_events",
@@ -261,7 +272,7 @@ void sources_report(struct sources *sources, struct result *result)
 		result_add_note(result, "not_traced", sources->fallback);
 	watch_add_notes(sources->watch, result);
 	if (sources->bundle)
-		add_bundle_notes(&sources->bundle_health, result);
+		add_bundle_notes(sources, result);
 	if (sources->bpf_health.without_account)
 		result_add_note(
 			result, "map_full",

@@ -125,6 +125,13 @@ class Sums(Case):
         self.assertIn("--source=bpf", notes(busy)["many_events"])
         self.assertNotIn("many_events", notes(self.window("-t0.6")))
 
+    def test_perf_does_not_suggest_what_would_be_refused(self):
+        self.start([LOAD, "--cpu", 0, "--other-cpu", 0, "pingpong", 0, 9], stdout=subprocess.DEVNULL)
+        without_types = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none /sys/kernel/btf; exec "$@"', "sh"]
+        for window in (self.window("-t0.5", "--record=tape"), self.window("-t0.5", prefix=without_types)):
+            self.assertGreater(window["health"]["events"], 100000 * window["seconds"])
+            self.assertNotIn("many_events", notes(window))
+
     @needs_program("setpriv")
     def test_a_refusal_names_its_cause(self):
         self.scratch.chmod(0o755)
