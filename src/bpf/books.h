@@ -110,13 +110,6 @@ struct books {
 	struct bank banks[2];
 };
 
-enum booked_activity {
-	BOOKED_UNKNOWN,
-	BOOKED_AWAKE,
-	BOOKED_POLLING,
-	BOOKED_ASLEEP,
-};
-
 enum {
 	DOMAIN_CORE,
 	DOMAIN_PACKAGE,
@@ -134,7 +127,7 @@ struct booked_domain {
 /* Totals since the start, up to `since`. */
 struct booked_idle {
 	uint32_t changes; /* odd while it is being changed */
-	enum booked_activity activity;
+	enum activity activity;
 	uint32_t state;
 	uint64_t since;
 	/*

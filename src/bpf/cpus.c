@@ -52,10 +52,10 @@ static void stop_clock(struct booked_cpu *booked)
 {
 	struct booked_idle *idle = &booked->idle;
 
-	if (idle->activity != BOOKED_AWAKE)
+	if (idle->activity != ACTIVITY_AWAKE)
 		return;
 	idle->awake_clock = awake_time(idle->awake_clock, booked->blame.charged_until) << 1;
-	idle->activity = BOOKED_UNKNOWN;
+	idle->activity = ACTIVITY_UNKNOWN;
 	booked->khz = 0;
 }
 
@@ -154,7 +154,7 @@ static uint64_t enter_activity(struct cpu *cpu, struct entered_cpu *entered,
 	read_idle(shared, &idle);
 
 	const uint64_t until = idle.since > now ? idle.since : now;
-	if (idle.activity >= BOOKED_POLLING && idle.state < BOOKS_IDLE_STATES)
+	if (idle.activity >= ACTIVITY_POLLING && idle.state < BOOKS_IDLE_STATES)
 		idle.tallies[idle.state].ns += until - idle.since;
 	for (uint32_t index = 0; index < BOOKS_IDLE_STATES; index++) {
 		const uint64_t before = entered->tallies[index].ns;

@@ -143,7 +143,7 @@ uint64_t bpf_source_end_window(struct bpf_source *source)
 	FOR_EACH_ONLINE(cpu, source->cpus.topology)
 	{
 		if ((size_t)cpu->id < source->cpus.count &&
-		    source->cpus.booked[cpu->id].idle.activity < BOOKED_POLLING)
+		    source->cpus.booked[cpu->id].idle.activity < ACTIVITY_POLLING)
 			loader_close_window(&source->loader, cpu->id);
 	}
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The tables of /proc/interrupts and /proc/softirqs: a row for each source, a column for each CPU.
- */
+/* /proc/interrupts and /proc/softirqs: a row for each source, a column for each CPU. */
 #ifndef WAKETOP_COUNTERS_INTERRUPTS_H
 #define WAKETOP_COUNTERS_INTERRUPTS_H
 

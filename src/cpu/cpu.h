@@ -7,13 +7,6 @@
 #include "cpu/frequency_steps.h"
 #include "cpu/idle_states.h"
 
-enum activity {
-	ACTIVITY_UNKNOWN,
-	ACTIVITY_AWAKE,
-	ACTIVITY_POLLING,
-	ACTIVITY_ASLEEP,
-};
-
 /* Belongs to traced.c, or to the source that brings sums. */
 struct cpu_trace {
 	enum activity activity;

@@ -5,6 +5,14 @@
 
 #include "model/cpu.h"
 
+/* From polling on, the CPU is idle. */
+enum activity {
+	ACTIVITY_UNKNOWN,
+	ACTIVITY_AWAKE,
+	ACTIVITY_POLLING,
+	ACTIVITY_ASLEEP,
+};
+
 struct idle_tally {
 	uint64_t entries;
 	uint64_t ns;

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* It does not trace, nor list the tasks: the cost of that would be measured along with each step.
- */
+/* It does not trace, nor list the tasks: that cost would be measured along with each step. */
 #include "measure/calibrator.h"
 
 #include <errno.h>

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Tells the accountant what /proc knows of its tasks: their processes, cgroups and command lines.
- */
+/* Tells the accountant what /proc knows of its tasks: processes, cgroups and command lines. */
 #ifndef WAKETOP_MEASURE_CENSUS_H
 #define WAKETOP_MEASURE_CENSUS_H
 

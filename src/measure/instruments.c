@@ -60,8 +60,7 @@ void instruments_free(struct instruments *instruments)
 {
 	if (!instruments)
 		return;
-	if (instruments->counters)
-		counters_free(instruments->counters);
+	counters_free(instruments->counters);
 	tracing_free(instruments->tracing);
 	counter_totals_free(instruments->counter_totals);
 	cpu_model_free(instruments->cpus);

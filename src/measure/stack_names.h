@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Gives the numbered stacks of a result their frames. Each is a reading, so a recording has them.
- */
+/* Gives a result's numbered stacks their frames. Each is a reading, so a recording has them. */
 #ifndef WAKETOP_MEASURE_STACK_NAMES_H
 #define WAKETOP_MEASURE_STACK_NAMES_H
 

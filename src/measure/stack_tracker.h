@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Turns the running machine's samples of stacks into EVENT_STACK, and says what each number means.
- */
+/* Turns this machine's samples of stacks into EVENT_STACK, and says what each number means. */
 #ifndef WAKETOP_MEASURE_STACK_TRACKER_H
 #define WAKETOP_MEASURE_STACK_TRACKER_H
 

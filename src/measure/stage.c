@@ -31,8 +31,7 @@ static int assign_for_now(struct stage *stage, const struct assignment *item, st
 	return journal_assign_temporary(stage->journal, item->setting, item->value, error);
 }
 
-/* What will not go back now is still in the journal, which tries again at the end and reports it.
- */
+/* What will not go back now stays in the journal, which retries at the end and reports it. */
 static void leave_step(struct stage *stage)
 {
 	struct error ignored;

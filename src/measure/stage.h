@@ -18,8 +18,7 @@ struct stage {
 	struct assignments undo; /* of the present step */
 };
 
-/* As a rig's enter(). Returns 1, with the reason in `error`, for a step that the machine refuses.
- */
+/* As a rig's enter(). Returns 1, with the reason in `error`, for a step that is refused. */
 int stage_enter(struct stage *stage, const struct step *step, struct error *error);
 
 /* Stops the load, and has the journal put every setting back. */

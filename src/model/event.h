@@ -14,6 +14,11 @@
 #define MAX_WATCHES 1024
 #define LATEST_RECORDS 20
 
+/* The kernel's own values, as its tracepoints give them to every source. */
+#define IDLE_EXIT_STATE UINT32_MAX
+#define LEGACY_TYPE_CSTATE 1
+#define TIMER_DEFERRABLE 0x80000
+
 /* Beside each kind: the member of the union that it fills. */
 enum event_kind {
 	EVENT_GAP, /* this CPU's events since its last one are lost; nothing is known of it now */

@@ -266,8 +266,7 @@ void bundle_follow(struct bundle *bundle, const struct cpuset *online, const str
 {
 	const size_t count = bundle->channel_count;
 	struct cpuset open = { 0 };
-	/* After a resume all are stale, and the last close of the tracepoints would take seconds.
-	 */
+	/* After a resume all are stale, and the tracepoints' last close would take seconds. */
 	struct channel *holder = NULL;
 
 	bundle->channel_count = 0;

@@ -113,8 +113,7 @@ static int open_group(struct counter *counter, int cpu, struct channel *channel,
 		.sample_period = 1,
 		.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
 			       PERF_FORMAT_TOTAL_TIME_RUNNING,
-		/* A member that joins a running group does not count until the group next starts.
-		 */
+		/* A member that joins a running group counts only from the group's next start. */
 		.disabled = 1,
 	};
 	/* On a hybrid processor, one type of core may lack it. */

@@ -6,10 +6,6 @@
 #include "sys/cpuset.h"
 #include "util/macros.h"
 
-#define IDLE_EXIT_STATE UINT32_MAX
-#define LEGACY_TYPE_CSTATE 1
-#define TIMER_DEFERRABLE 0x80000
-
 static uint64_t number(const struct shaping *shaping, size_t index)
 {
 	return field_number(&shaping->record, shaping->fields[index]);

@@ -19,12 +19,10 @@ struct side_source {
 	int (*open)(void *context, int cpu, struct channel *channel);
 	/* Any record but PERF_RECORD_LOST. It is borrowed, and as long as its header says. */
 	void (*take)(void *context, int cpu, uint64_t time, const struct perf_event_header *record);
-	/* These two may be NULL. Records were lost here; the CPU's events are about to be closed.
-	 */
+	/* Both may be NULL. Records were lost here; the CPU's events are about to be closed. */
 	void (*gap)(void *context, int cpu);
 	void (*close)(void *context, int cpu);
-	/* If it is not NULL, lost records are told to it, and are no part of the bundle's health.
-	 */
+	/* Unless NULL, it is told of lost records, which are then not in the bundle's health. */
 	void (*lose)(void *context, uint64_t count);
 };
 

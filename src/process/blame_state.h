@@ -35,8 +35,7 @@ enum {
 struct chain {
 	account_id head;
 	uint8_t hops;
-	bool rider; /* begun by the tick or a deferrable timer, which run when the CPU is up anyway
-		     */
+	bool rider; /* begun by the tick or a deferrable timer: the CPU was up anyway */
 };
 
 struct blame_task {
@@ -83,8 +82,7 @@ enum sleep_state {
 	SLEEP_ASLEEP,
 };
 
-/* The evidence on one wakeup, gathered from the idle entry on: the interrupt may precede the exit.
- */
+/* The evidence on one wakeup, from the idle entry on: the interrupt may precede the exit. */
 struct wakeup {
 	bool unsettled; /* the CPU has woken, and nobody is charged yet */
 	bool task_ran;

@@ -73,8 +73,7 @@ static inline void enter_idle(struct ledger *ledger, struct blame_cpu *cpu, bool
 
 static inline void exit_idle(struct blame_cpu *cpu, uint64_t time)
 {
-	/* Polling lasts microseconds, so an exit whose entry was not seen is taken for a real one.
-	 */
+	/* Polling lasts microseconds, so an exit with an unseen entry is taken for a real one. */
 	if (cpu->sleep == SLEEP_ASLEEP || cpu->sleep == SLEEP_UNKNOWN) {
 		cpu->wakeup.unsettled = true;
 		cpu->wakeup.time = time;

@@ -93,8 +93,7 @@ static account_id function_account(struct ledger *ledger, enum consumer_kind kin
 	if (account)
 		return account->id;
 	if (!ledger->namer.name(ledger->namer.context, address, name)) {
-		/* Its address must stay out of reports. Most timers that wake a task are its own.
-		 */
+		/* Its address must not show. Most timers that wake a task are that task's. */
 		account = add_handler(ledger, kind, address,
 				      xasprintf("[function %u]", ++ledger->unnamed_functions));
 		account->handler.role = TIMER_CARRIER;

@@ -5,8 +5,7 @@
 
 #include "process/ledger.h"
 
-/* `traced` holds the EVENT_BIT of each kind that was traced; what the others would tell is absent.
- */
+/* `traced` holds the EVENT_BIT of each kind that was traced; what others would tell is absent. */
 void publish_ledger(struct ledger *ledger, uint64_t now, uint64_t traced, struct result *result);
 
 #endif

@@ -122,8 +122,7 @@ uint64_t setting_identity(struct setting setting)
 		snprintf(adapter, sizeof(adapter), "/sys/class/bluetooth/hci%u", index_of(setting));
 		return inode_of(adapter);
 	default:
-		/* An interface keeps its index when renamed, and its namespace hands it out once.
-		 */
+		/* An interface keeps its index when renamed, and no other is given it. */
 		return inode_of("/proc/self/ns/net");
 	}
 }

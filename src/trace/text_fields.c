@@ -9,9 +9,6 @@
 #include "trace/text_values.h"
 #include "util/text.h"
 
-#define LEGACY_TYPE_CSTATE 1
-#define TIMER_DEFERRABLE 0x80000
-
 struct parsing {
 	const char *fields;
 	const struct tracepoint *tracepoint;
@@ -48,7 +45,7 @@ static bool parse_idle(const struct parsing *parsing, struct event *event)
 
 	if (!value_number(parsing->fields, "state=", &state))
 		return false;
-	if ((uint32_t)state == UINT32_MAX)
+	if ((uint32_t)state == IDLE_EXIT_STATE)
 		event->kind = EVENT_IDLE_EXIT;
 	else
 		event->idle.state = (uint32_t)state;

@@ -62,8 +62,7 @@ CHECKED_ONCE int charge_wake(account_id from, account_id to)
 		return 0;
 	}
 
-	/* A link that is opened while its bank is emptied could stay unlisted, and so never be
-	 * read. */
+	/* A link that is opened while its bank is emptied could stay unlisted, and unread. */
 	struct booked_cpu *cpu = cpu_at(bpf_get_smp_processor_id());
 	if (!cpu)
 		return 0;

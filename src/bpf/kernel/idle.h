@@ -49,24 +49,24 @@ CHECKED_ONCE int change_activity(uint32_t number, uint64_t now, int activity, ui
 	if (activity == before && state == old_state)
 		return 0;
 	ATOMIC_ADD(idle->changes, 1);
-	if (before >= BOOKED_POLLING && old_state < BOOKS_IDLE_STATES) {
+	if (before >= ACTIVITY_POLLING && old_state < BOOKS_IDLE_STATES) {
 		struct idle_tally *tally = &idle->tallies[old_state];
 		const uint64_t ns = now - idle->since;
 
 		tally->ns += ns;
-		if (activity == BOOKED_AWAKE)
+		if (activity == ACTIVITY_AWAKE)
 			idle_tally_count_sleep(tally, ns, cpu->briefing.target_ns[old_state],
 					       cpu->briefing.deeper_target_ns[old_state]);
 	}
 
 	const uint64_t awake_ns = awake_time(idle->awake_clock, now);
-	idle->awake_clock = activity == BOOKED_AWAKE ? (now - awake_ns) << 1 | 1 : awake_ns << 1;
+	idle->awake_clock = activity == ACTIVITY_AWAKE ? (now - awake_ns) << 1 | 1 : awake_ns << 1;
 	idle->activity = activity;
 	idle->state = state;
 	idle->since = now;
 
 	const uint64_t new_state = READ_ONCE(idle->state);
-	if (activity >= BOOKED_POLLING && new_state < BOOKS_IDLE_STATES)
+	if (activity >= ACTIVITY_POLLING && new_state < BOOKS_IDLE_STATES)
 		idle->tallies[new_state].entries++;
 	ATOMIC_ADD(idle->changes, 1);
 	return 0;
@@ -87,10 +87,10 @@ CHECKED_ONCE int change_domains(uint32_t number, uint64_t now, int asleep)
 }
 
 static inline void set_activity(struct booked_cpu *cpu, uint32_t number, uint64_t now,
-				enum booked_activity activity, uint32_t state)
+				enum activity activity, uint32_t state)
 {
-	if ((activity == BOOKED_ASLEEP) != (cpu->idle.activity == BOOKED_ASLEEP))
-		change_domains(number, now, activity == BOOKED_ASLEEP);
+	if ((activity == ACTIVITY_ASLEEP) != (cpu->idle.activity == ACTIVITY_ASLEEP))
+		change_domains(number, now, activity == ACTIVITY_ASLEEP);
 	change_activity(number, now, activity, state);
 }
 

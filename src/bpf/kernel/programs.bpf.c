@@ -56,7 +56,7 @@ int on_idle(const uint64_t *arguments)
 		return 0;
 	event.idle.cpu = event.cpu;
 	if (state == IDLE_EXIT_STATE) {
-		set_activity(ledger.cpu, event.cpu, event.time, BOOKED_AWAKE, 0);
+		set_activity(ledger.cpu, event.cpu, event.time, ACTIVITY_AWAKE, 0);
 		blame_event(&ledger, &event);
 		return 0;
 	}
@@ -65,7 +65,7 @@ int on_idle(const uint64_t *arguments)
 	event.idle.polling = ledger.cpu->briefing.polling_states >> (state % 32) & 1;
 	blame_event(&ledger, &event);
 	set_activity(ledger.cpu, event.cpu, event.time,
-		     event.idle.polling ? BOOKED_POLLING : BOOKED_ASLEEP, state);
+		     event.idle.polling ? ACTIVITY_POLLING : ACTIVITY_ASLEEP, state);
 	return 0;
 }
 
@@ -440,8 +440,8 @@ int close_window(void)
 	event.tid = ledger.tid = task->pid;
 	if (ledger.tid > 0) {
 		ledger.subject = meet_task(task, ledger.tid, false);
-		if (ledger.cpu->idle.activity == BOOKED_UNKNOWN)
-			set_activity(ledger.cpu, event.cpu, event.time, BOOKED_AWAKE, 0);
+		if (ledger.cpu->idle.activity == ACTIVITY_UNKNOWN)
+			set_activity(ledger.cpu, event.cpu, event.time, ACTIVITY_AWAKE, 0);
 	}
 	blame_catch_up(&ledger, &ledger.cpu->blame, &event);
 	blame_close_window(&ledger, &ledger.cpu->blame, event.time);

@@ -51,10 +51,8 @@ struct cgroup {
 	struct cgroup_root *root;
 } KERNEL_TYPE;
 
-#define TIMER_DEFERRABLE 0x80000
 #define CLONE_THREAD 0x10000
 #define BDEVFS_MAGIC 0x62646576
-#define IDLE_EXIT_STATE UINT32_MAX
 
 enum {
 	X86_LOCAL_TIMER = 0xec,
