@@ -112,6 +112,8 @@ static void follow_fork(struct ledger *ledger, const struct event *event)
 	const struct task *from = &parent->task.leader->task;
 	if (event->fork.is_thread) {
 		join_process(ledger, child, from->tid);
+		/* All that /proc tells is of its process. */
+		child->task.described |= from->described;
 	} else if (!child->task.described) {
 		string_replace(&child->task.cgroup, from->cgroup);
 		child->task.kernel_thread = from->kernel_thread;
