@@ -67,6 +67,7 @@ static void rescan(struct device_monitor *monitor)
 	monitor->inventory = inventory_scan(monitor->root, old);
 	inventory_free(old);
 	limit_reader_rescan(monitor->limits);
+	open_files_doubt(monitor->files);
 	monitor->stale = false;
 }
 
@@ -103,9 +104,11 @@ static bool sample_devices(struct device_monitor *monitor, const struct sampling
 			monitor->stale = true;
 			continue;
 		}
-		woke |= (device->kind == DEVICE_GPU || device->kind == DEVICE_AUDIO) &&
-			device->memory.state == DEVICE_STATE_ASLEEP &&
-			out->state == DEVICE_STATE_AWAKE;
+		if (device->memory.state == DEVICE_STATE_ASLEEP &&
+		    out->state == DEVICE_STATE_AWAKE) {
+			woke |= device->kind == DEVICE_GPU || device->kind == DEVICE_AUDIO;
+			open_files_doubt(monitor->files);
+		}
 		device->memory.state = out->state;
 		device->result = out;
 		result->device_count++;

@@ -20,6 +20,8 @@
 #define MOST_PER_PROCESS 1024
 
 #define REST_NS (10 * NS_PER_SECOND)
+/* One that has as many descriptors as before may have closed one and opened another. */
+#define TRUST_IN_A_COUNT_NS (60 * NS_PER_SECOND)
 #define CROWDED_REST_NS_PER_DESCRIPTOR (50 * NS_PER_MS)
 
 struct held_node {
@@ -37,6 +39,8 @@ struct process {
 	bool ran;
 	bool crowded;
 	uint64_t rests_until;
+	size_t descriptors; /* at its last walk */
+	uint64_t count_trusted_until;
 	double cpu_seconds;
 	UT_hash_handle hh;
 };
@@ -103,8 +107,7 @@ static bool may_be_hardware(const char *target)
 	return true;
 }
 
-/* Returns how many descriptors it has. */
-static size_t walk_process(struct sysroot *root, struct process *process)
+static void walk_process(struct sysroot *root, struct process *process)
 {
 	struct arena *scratch = arena_new();
 	const struct name_list fds = sysroot_list(root, scratch, "/proc/%d/fd", process->pid);
@@ -129,10 +132,35 @@ static size_t walk_process(struct sysroot *root, struct process *process)
 	arena_free(scratch);
 	process->waiting = process->ran = false;
 	process->crowded = fds.count > MOST_PER_PROCESS;
-	return fds.count;
+	process->descriptors = fds.count;
 }
 
-/* With `now` at 0, before the first window, no rest follows. */
+static bool looks_unchanged(struct sysroot *root, const struct process *process, uint64_t now)
+{
+	return now < process->count_trusted_until && process->descriptors &&
+	       count_descriptors(root, process->pid) == process->descriptors;
+}
+
+/* Returns the cost. With `now` at 0, before the first window, no rest follows. */
+static double visit(struct open_files *files, struct process *process, uint64_t now)
+{
+	double cost = COST_OF_A_PROCESS;
+
+	if (!looks_unchanged(files->root, process, now)) {
+		walk_process(files->root, process);
+		cost += fmin((double)process->descriptors, MOST_PER_PROCESS);
+		process->count_trusted_until = now ? now + TRUST_IN_A_COUNT_NS : 0;
+	}
+	if (now)
+		process->rests_until =
+			now + (process->crowded
+				       ? process->descriptors * CROWDED_REST_NS_PER_DESCRIPTOR
+				       : REST_NS);
+	HASH_DEL(files->processes, process);
+	HASH_ADD_INT(files->processes, pid, process);
+	return cost;
+}
+
 static void walk_waiting(struct open_files *files, uint64_t now, double limit, bool urgent)
 {
 	struct process *process = files->processes;
@@ -143,19 +171,10 @@ static void walk_waiting(struct open_files *files, uint64_t now, double limit, b
 
 		if (process->waiting &&
 		    (now >= process->rests_until || (urgent && !process->crowded))) {
-			const size_t count = walk_process(files->root, process);
-			const double cost =
-				COST_OF_A_PROCESS + fmin((double)count, MOST_PER_PROCESS);
+			const double cost = visit(files, process, now);
 
 			limit -= cost;
 			files->credit -= cost;
-			if (now)
-				process->rests_until =
-					now + (process->crowded
-						       ? count * CROWDED_REST_NS_PER_DESCRIPTOR
-						       : REST_NS);
-			HASH_DEL(files->processes, process);
-			HASH_ADD_INT(files->processes, pid, process);
 		}
 		process = next;
 	}
@@ -178,6 +197,9 @@ static void drop_closed(struct sysroot *root, struct arena *scratch, struct proc
 		else
 			free(held.node);
 	}
+	/* It may have moved to another device. */
+	if (kept < process->held_count)
+		process->count_trusted_until = 0;
 	process->held_count = kept;
 	process->ran = false;
 }
@@ -213,11 +235,18 @@ static void weed_out(struct open_files *files, struct arena *scratch, uint64_t n
 
 		next = process->hh.next;
 		drop_closed(files->root, scratch, process);
-		if (waits || process->held_count || now < process->rests_until)
+		if (waits || process->held_count || now < process->rests_until ||
+		    now < process->count_trusted_until)
 			HASH_ADD_INT(files->processes, pid, process);
 		else
 			free_process(process);
 	}
+}
+
+void open_files_doubt(struct open_files *files)
+{
+	for (struct process *process = files->processes; process; process = process->hh.next)
+		process->count_trusted_until = 0;
 }
 
 void open_files_update(struct open_files *files, const struct sampling *sampling,
@@ -234,6 +263,7 @@ void open_files_update(struct open_files *files, const struct sampling *sampling
 	files->urgent |= urgent;
 	urgent = files->urgent && sampling->now >= files->next_urgent_walk;
 	if (urgent) {
+		open_files_doubt(files);
 		files->credit = fmax(files->credit, URGENT_CREDIT);
 		files->next_urgent_walk = sampling->now + REST_NS;
 		files->urgent = false;

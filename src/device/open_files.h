@@ -35,4 +35,7 @@ void open_files_update(struct open_files *files, const struct sampling *sampling
 /* A copy in `arena`. */
 struct open_file_list open_files_list(const struct open_files *files, struct arena *arena);
 
+/* A device has woken or come: an unchanged number of descriptors no longer spares a walk. */
+void open_files_doubt(struct open_files *files);
+
 #endif

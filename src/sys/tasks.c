@@ -2,9 +2,11 @@
 #include "sys/tasks.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "util/text.h"
 
@@ -104,4 +106,25 @@ int read_process_of(struct sysroot *root, int tid)
 	sysroot_read(root, status, sizeof(status), "/proc/%d/status", tid);
 	const char *line = strstr(status, "\nTgid:");
 	return line ? atoi(line + strlen("\nTgid:")) : 0;
+}
+
+static int ask_descriptor_count(void *context, char *text, size_t size)
+{
+	const int *pid = context;
+	char path[sizeof("/proc/-2147483648/fd")];
+	struct stat directory;
+
+	snprintf(path, sizeof(path), "/proc/%d/fd", *pid);
+	if (stat(path, &directory) < 0)
+		return -errno;
+	snprintf(text, size, "%lld", (long long)directory.st_size);
+	return 0;
+}
+
+size_t count_descriptors(struct sysroot *root, int pid)
+{
+	char text[32];
+
+	sysroot_ask(root, ask_descriptor_count, &pid, text, sizeof(text), "descriptors/%d", pid);
+	return strtoul(text, NULL, 10);
 }

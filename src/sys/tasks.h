@@ -36,4 +36,7 @@ bool read_process(struct sysroot *root, struct arena *arena, int pid, bool comma
 /* The process that a thread belongs to, or 0 if it is gone. */
 int read_process_of(struct sysroot *root, int tid);
 
+/* Far cheaper than listing them. 0 if it is gone, and before Linux 6.2. */
+size_t count_descriptors(struct sysroot *root, int pid);
+
 #endif

@@ -99,6 +99,58 @@ static void a_codec_that_wakes_gets_its_holder_at_once(void **state)
 	assert_int_equal(get(bench, CODEC)->holder_count, 1);
 }
 
+/* Process 30 has one descriptor, a socket, and has just been walked. */
+static void begin_with_a_counted_process(struct bench *bench)
+{
+	put_machine(bench);
+	put_runtime_pm(bench, CAMERA, "suspended", "auto", 0, 0);
+	open_node(bench, 30, "chat", 4, "socket:[1]");
+	scratch_write(bench->scratch, "1", "/readings/descriptors/30");
+	begin(bench);
+	finish(bench, 2, (int[]){ 30, 0 });
+}
+
+static void swap_node(struct bench *bench, const char *node)
+{
+	scratch_remove(bench->scratch, "/proc/30/fd/4");
+	open_node(bench, 30, "chat", 4, node);
+}
+
+static int seconds_until_held(struct bench *bench, const char *device)
+{
+	int seconds = 0;
+
+	for (; seconds < 100 && !get(bench, device)->holder_count; seconds += 2)
+		finish(bench, 2, (int[]){ 30, 0 });
+	return seconds;
+}
+
+static void the_same_number_of_descriptors_puts_a_walk_off_for_a_minute(void **state)
+{
+	struct bench *bench = *state;
+
+	begin_with_a_counted_process(bench);
+	swap_node(bench, "/dev/video0");
+	assert_int_equal(seconds_until_held(bench, "usb:3-1"), 60);
+}
+
+static void any_sign_of_a_change_ends_that(void **state)
+{
+	struct bench *bench = *state;
+
+	begin_with_a_counted_process(bench);
+	swap_node(bench, "/dev/video0");
+	put_runtime_pm(bench, CAMERA, "active", "auto", 1000, 1000);
+	assert_int_equal(seconds_until_held(bench, "usb:3-1"), 10);
+
+	swap_node(bench, "/dev/snd/controlC0");
+	assert_int_equal(seconds_until_held(bench, CODEC), 10);
+
+	open_node(bench, 30, "chat", 5, "/dev/video0");
+	scratch_write(bench->scratch, "2", "/readings/descriptors/30");
+	assert_int_equal(seconds_until_held(bench, "usb:3-1"), 10);
+}
+
 #define BUSY_PROCESSES 40
 #define DESCRIPTORS 246
 
@@ -136,6 +188,8 @@ int main(void)
 		BENCH_TEST(closing_or_exiting_shows_at_once),
 		BENCH_TEST(a_sleeping_process_is_walked_once_and_a_busy_one_seldom),
 		BENCH_TEST(a_codec_that_wakes_gets_its_holder_at_once),
+		BENCH_TEST(the_same_number_of_descriptors_puts_a_walk_off_for_a_minute),
+		BENCH_TEST(any_sign_of_a_change_ends_that),
 		BENCH_TEST(a_busy_machine_stays_within_the_budget_and_starves_nobody),
 	};
 
