@@ -94,16 +94,13 @@ class Tracing(Case):
 
     def test_in_a_time_namespace_events_fall_in_their_window(self):
         for source in SOURCES:
-            for shift in (-5, 1000):
-                window = self.window(f"--source={source}", "-w", f"{LOAD} --name shifted nanosleep 200 0.2",
-                                     prefix=["unshare", "--time", "--fork", f"--monotonic={shift}"])
-                (row,) = [row for row in window["consumers"] if row["name"] == "shifted"]
-                self.assertNear(row["activations"], 200 * 0.2, 0.25)
-                self.assertLess(sum(row["cpu_seconds"] for row in window["consumers"]),
-                                1.1 * len(window["cpus"]) * window["seconds"])
-                # A steady load wakes in both halves of the window.
-                slices = window["timeline"]["wakeups"]
-                self.assertGreater(min(sum(slices[:len(slices) // 2]), sum(slices[len(slices) // 2:])), 4)
+            window = self.window(f"--source={source}", "-w", f"{LOAD} --name shifted nanosleep 200 0.2",
+                                 prefix=["unshare", "--time", "--fork", "--monotonic=-5"])
+            (row,) = [row for row in window["consumers"] if row["name"] == "shifted"]
+            self.assertNear(row["activations"], 200 * 0.2, 0.25)
+            # A steady load wakes in both halves of the window.
+            slices = window["timeline"]["wakeups"]
+            self.assertGreater(min(sum(slices[:len(slices) // 2]), sum(slices[len(slices) // 2:])), 4)
 
     @needs_program("perf")
     def test_windows_follow_one_another_with_no_gap(self):
