@@ -105,24 +105,23 @@ TEST(a_busy_newcomer_displaces_the_quietest_within_two_minutes)
 	series_set_free(set);
 }
 
-TEST(a_flood_of_names_shuts_newcomers_out_for_no_more_than_a_day)
+TEST(a_flood_of_names_forgets_the_oldest_and_shuts_no_newcomer_out)
 {
 	struct series_set *set = series_set_new(&kind);
 	double values[NAMES + 1];
 
+	/* 80 names are remembered, so 2 is forgotten and 3 is not. All of it is within a day. */
 	for (unsigned name = 100; name < 400; name++) {
-		add(set, name, 1000);
+		add(set, name == 100 ? 2 : name == 380 ? 3 : name, 1000);
 		series_set_end_window(set, 200);
 	}
-	add(set, 1, 1e6);
+	for (unsigned name = 1; name <= 3; name++)
+		add(set, name, 1e6);
 	series_set_end_window(set, 200);
 	scrape(set, values);
-	assert_near(values[1], HIDDEN, 0);
-
-	add(set, 1, 1e6);
-	series_set_end_window(set, 24 * 3600);
-	scrape(set, values);
 	assert_near(values[1], 1e6, 0);
+	assert_near(values[2], 1e6, 0);
+	assert_near(values[3], 1e6 + 1000, 0);
 	series_set_free(set);
 }
 
@@ -148,7 +147,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(under_churn_nothing_falls_and_nothing_is_lost),
 		cmocka_unit_test(a_busy_newcomer_displaces_the_quietest_within_two_minutes),
-		cmocka_unit_test(a_flood_of_names_shuts_newcomers_out_for_no_more_than_a_day),
+		cmocka_unit_test(a_flood_of_names_forgets_the_oldest_and_shuts_no_newcomer_out),
 		cmocka_unit_test(an_impossible_growth_is_left_out),
 	};
 

@@ -128,6 +128,23 @@ static bool free_a_place(struct series_set *set, double score)
 	return true;
 }
 
+/* Forgets the series that has been without a place for longest, if no more can be remembered. */
+static void make_room(struct series_set *set)
+{
+	struct series *oldest = NULL;
+
+	if (HASH_COUNT(set->known) < set->kind->limit * REMEMBERED_PER_PLACE)
+		return;
+	for (struct series *series = set->known; series; series = series->hh.next) {
+		if (!series->shown && (!oldest || series->since < oldest->since))
+			oldest = series;
+	}
+	if (oldest) {
+		HASH_DEL(set->known, oldest);
+		release(oldest);
+	}
+}
+
 static int compare_scores(const struct series *a, const struct series *b)
 {
 	return COMPARE(b->score, a->score);
@@ -141,13 +158,14 @@ static void give_places(struct series_set *set, double seconds)
 		const double score = seconds > 0 ? growth->score / seconds : 0;
 		struct series *series = find(set->known, growth->labels);
 
-		if (series ? series->shown
-			   : HASH_COUNT(set->known) >= set->kind->limit * REMEMBERED_PER_PLACE)
+		if (series && series->shown)
 			continue;
 		if (!free_a_place(set, score))
 			return;
-		if (!series)
+		if (!series) {
+			make_room(set);
 			series = insert(&set->known, growth->labels);
+		}
 		series->shown = true;
 		series->since = set->now;
 		series->score = score;
