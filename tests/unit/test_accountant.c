@@ -68,6 +68,23 @@ TEST(threads_belong_to_their_process)
 	story_free(story);
 }
 
+TEST(proc_is_asked_about_a_new_thread_only_after_a_loss)
+{
+	struct story *story = story_with_shell();
+	struct arena *arena = arena_new();
+
+	story_fork(story, 101, "worker", true);
+	story_fork(story, 102, "child", false);
+
+	const struct id_list strangers = accountant_list_strangers(story->accountant, arena);
+	assert_int_equal(strangers.count, 1);
+	assert_int_equal(strangers.ids[0], 102);
+	accountant_doubt_all(story->accountant);
+	assert_int_equal(accountant_list_strangers(story->accountant, arena).count, 3);
+	arena_free(arena);
+	story_free(story);
+}
+
 TEST(an_id_used_again_is_another_task)
 {
 	struct story *story = story_with_shell();
@@ -283,6 +300,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_task_that_lived_a_millisecond_keeps_its_name),
 		cmocka_unit_test(threads_belong_to_their_process),
+		cmocka_unit_test(proc_is_asked_about_a_new_thread_only_after_a_loss),
 		cmocka_unit_test(an_id_used_again_is_another_task),
 		cmocka_unit_test(the_workload_is_its_process_and_all_below_it),
 		cmocka_unit_test(a_process_follows_its_move_to_another_cgroup),
