@@ -222,6 +222,8 @@ void sources_follow_cpus(struct sources *sources, const struct cpuset *online,
 {
 	if (sources->bundle)
 		bundle_follow(sources->bundle, online, stale);
+	if (sources->stacks)
+		stack_tracker_follow_cpus(sources->stacks);
 }
 
 void sources_follow_topology(struct sources *sources)

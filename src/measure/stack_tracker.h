@@ -16,6 +16,9 @@ void stack_tracker_free(struct stack_tracker *tracker);
 /* Returns 0 or a negative errno value. */
 int stack_tracker_join(struct stack_tracker *tracker, struct bundle *bundle, struct error *error);
 
+/* After bundle_follow(): learns what was mapped on CPUs that had no rings yet. */
+void stack_tracker_follow_cpus(struct stack_tracker *tracker);
+
 /* It must see each of the bundle's events, to know who is woken. It may call the sink. */
 void stack_tracker_watch(struct stack_tracker *tracker, const struct event *event);
 
