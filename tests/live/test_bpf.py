@@ -8,7 +8,7 @@ import sys
 import time
 from pathlib import Path
 
-from harness import BUILD, WAKETOP, Case, needs_bpf, needs_program, needs_root
+from harness import BUILD, WAKETOP, Case, in_private_mounts, needs_bpf, needs_program, needs_root
 
 LOAD = BUILD / "tests/support/load"
 # More than the map of consumers and the ring of forks and exits can hold.
@@ -127,7 +127,7 @@ class Sums(Case):
 
     def test_perf_does_not_suggest_what_would_be_refused(self):
         self.start([LOAD, "--cpu", 0, "--other-cpu", 0, "pingpong", 0, 9], stdout=subprocess.DEVNULL)
-        without_types = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none /sys/kernel/btf; exec "$@"', "sh"]
+        without_types = in_private_mounts("mount -t tmpfs none /sys/kernel/btf")
         for window in (self.window("-t0.5", "--record=tape"), self.window("-t0.5", prefix=without_types)):
             self.assertGreater(window["health"]["events"], 100000 * window["seconds"])
             self.assertNotIn("many_events", notes(window))

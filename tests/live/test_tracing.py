@@ -5,7 +5,7 @@ import signal
 import subprocess
 import time
 
-from harness import BUILD, SOURCES, WAKETOP, Case, needs_program, needs_root
+from harness import BUILD, SOURCES, WAKETOP, Case, in_private_mounts, needs_program, needs_root
 
 LOAD = BUILD / "tests/support/load"
 MOUNT = "mount -t tracefs none /sys/kernel/tracing 2>/dev/null"
@@ -17,10 +17,6 @@ def notes(window):
 
 def shell(script):
     return ["sh", "-c", f'{script}; exec "$@"', "sh"]
-
-
-def in_private_mounts(script):
-    return ["unshare", "--mount", *shell(script)]
 
 
 @needs_root
@@ -87,7 +83,7 @@ class Tracing(Case):
 
     def test_in_a_pid_namespace_no_task_gets_anothers_name(self):
         window = self.window("-w", f"{LOAD} --name inside nanosleep 100 0.5",
-                             prefix=["unshare", "--pid", "--fork", "--mount-proc"])
+                             prefix=["unshare", "--pid", "--fork", *in_private_mounts("mount -t proc proc /proc")])
         self.assertIn("pid_namespace", notes(window))
         (row,) = [row for row in window["consumers"] if row["name"] == "inside"]
         self.assertGreater(row["activations"], 40)

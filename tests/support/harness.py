@@ -27,6 +27,13 @@ def needs_program(name):
     return unittest.skipUnless(shutil.which(name), f"{name} is not installed")
 
 
+def in_private_mounts(script):
+    """A prefix under which script may mount below /sys and /proc, unseen by the machine."""
+    # unshare would make / private, which fails in a chroot, where / is no mount point.
+    return ["unshare", "--mount", "--propagation=unchanged", "sh", "-c",
+            f'mount --make-rprivate /sys && mount --make-rprivate /proc || exit; {script}; exec "$@"', "sh"]
+
+
 def write_tree(root, files):
     """Create {path: contents} under root."""
     for path, contents in files.items():
