@@ -252,9 +252,7 @@ int stack_tracker_join(struct stack_tracker *tracker, struct bundle *bundle, str
 
 void stack_tracker_follow_cpus(struct stack_tracker *tracker)
 {
-	resolver_begin(tracker->resolver);
-	/* A fork that is still in a ring can undo that for its child, so look again later. */
-	resolver_follow(tracker->resolver, &(struct map_news){ .change = MAP_LOST });
+	resolver_bridge_gap(tracker->resolver);
 }
 
 void stack_tracker_begin(struct stack_tracker *tracker)

@@ -53,9 +53,9 @@ struct map_news {
 	enum map_change change;
 	int pid;
 	int parent_pid; /* for MAP_FORKED */
+	uint64_t time; /* 0 for MAP_LOST */
 
 	/* For MAP_ADDED. */
-	uint64_t time;
 	uint64_t start;
 	uint64_t end;
 	uint64_t offset;

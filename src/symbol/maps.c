@@ -180,13 +180,18 @@ static void read_mappings(struct maps *maps, int pid, uint64_t now)
 	free(path);
 }
 
+/* Those that are not found again have exited, whether or not that was told. */
+static void doubt_all(struct maps *maps)
+{
+	for (struct process *process = maps->processes; process; process = process->hh.next)
+		process->exited = true;
+}
+
 void maps_read_all(struct maps *maps, uint64_t now)
 {
 	DIR *directory = opendir("/proc");
 
-	/* Those that are not found again have exited, whether or not that was told. */
-	for (struct process *process = maps->processes; process; process = process->hh.next)
-		process->exited = true;
+	doubt_all(maps);
 	/* cppcheck-suppress readdirCalled ; nothing else has this stream */
 	for (const struct dirent *entry; directory && (entry = readdir(directory));) {
 		const long pid = strtol(entry->d_name, NULL, 10);
@@ -198,14 +203,27 @@ void maps_read_all(struct maps *maps, uint64_t now)
 		closedir(directory);
 }
 
+/* With no source, the process is left with none. */
+static void copy_mappings(struct process *process, const struct process *source)
+{
+	clear_process(process);
+	for (size_t i = 0; source && i < source->count; i++)
+		insert(process, i, source->mappings[i], source->mappings[i].path);
+}
+
+void maps_adopt(struct maps *maps, struct maps *newer)
+{
+	doubt_all(maps);
+	for (const struct process *process = newer->processes; process; process = process->hh.next)
+		copy_mappings(get_process(maps, process->pid), process);
+	maps_free(newer);
+}
+
 static void inherit(struct maps *maps, const struct map_news *news)
 {
 	struct process *child = get_process(maps, news->pid);
-	const struct process *parent = find_process(maps, news->parent_pid);
 
-	clear_process(child);
-	for (size_t i = 0; parent && i < parent->count; i++)
-		insert(child, i, parent->mappings[i], parent->mappings[i].path);
+	copy_mappings(child, find_process(maps, news->parent_pid));
 }
 
 void maps_follow(struct maps *maps, const struct map_news *news)

@@ -22,6 +22,8 @@ void maps_free(struct maps *maps);
 
 /* Takes the mappings of all living processes from /proc. */
 void maps_read_all(struct maps *maps, uint64_t now);
+/* Each process that `newer` knows gets its mappings from there. Frees `newer`. */
+void maps_adopt(struct maps *maps, struct maps *newer);
 void maps_follow(struct maps *maps, const struct map_news *news);
 
 /* NULL if no code is there. It is valid until the maps are next changed. */

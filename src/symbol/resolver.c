@@ -22,6 +22,8 @@ struct resolver {
 	struct kernel_code *kernel;
 	bool maps_stale;
 	uint64_t maps_read;
+	struct maps *ahead; /* NULL, or read at a time that the news has yet to reach */
+	uint64_t ahead_read;
 	uint64_t naming_deadline; /* 0 until the window's first name */
 	bool hurried;
 };
@@ -52,6 +54,7 @@ void resolver_free(struct resolver *resolver)
 		return;
 	kernel_code_free(resolver->kernel);
 	images_free(resolver->images);
+	maps_free(resolver->ahead);
 	maps_free(resolver->maps);
 	free(resolver);
 }
@@ -68,8 +71,28 @@ void resolver_begin(struct resolver *resolver)
 	maps_read_all(resolver->maps, resolver->maps_read);
 }
 
+static void reach(struct resolver *resolver, uint64_t time)
+{
+	if (resolver->ahead && time >= resolver->ahead_read) {
+		maps_adopt(resolver->maps, resolver->ahead);
+		resolver->ahead = NULL;
+	}
+}
+
+void resolver_bridge_gap(struct resolver *resolver)
+{
+	const uint64_t now = clock_now();
+
+	reach(resolver, now);
+	/* Taken up at once, they would be undone by a fork or exec that is still in a ring. */
+	resolver->ahead = maps_new();
+	resolver->ahead_read = now;
+	maps_read_all(resolver->ahead, now);
+}
+
 void resolver_follow(struct resolver *resolver, const struct map_news *news)
 {
+	reach(resolver, news->time);
 	resolver->maps_stale |= news->change == MAP_LOST;
 	maps_follow(resolver->maps, news);
 }
@@ -104,6 +127,7 @@ void resolver_unwind(struct resolver *resolver, const struct stack_sample *sampl
 	if ((sample->role == STACK_WAKER && sample->context != CONTEXT_TASK) ||
 	    kernel_code_is_softirq(resolver->kernel, kernel))
 		return;
+	reach(resolver, sample->time);
 	if (resolver->maps_stale && sample->time > resolver->maps_read + LEAST_REREAD_NS)
 		resolver_begin(resolver);
 	stack->truncated = !unwind(sample, visit, &walk);

@@ -34,6 +34,8 @@ struct address_list resolver_ticks(struct resolver *resolver);
 
 /* Once news of mappings is flowing: reads those that there are already. */
 void resolver_begin(struct resolver *resolver);
+/* Once news flows again from a CPU that gave none: reads what it left out. */
+void resolver_bridge_gap(struct resolver *resolver);
 void resolver_follow(struct resolver *resolver, const struct map_news *news);
 
 /* Fills in all of `stack`, with no waker. */

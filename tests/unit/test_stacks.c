@@ -10,6 +10,7 @@
 #include "support/unit.h"
 #include "symbol/mapped_file.h"
 #include "symbol/reader.h"
+#include "symbol/resolver.h"
 #include "sys/clock.h"
 #include "util/text.h"
 
@@ -237,6 +238,30 @@ TEST(damaged_files_cost_only_their_own_names)
 	reader_free(reader);
 	maps_free(maps);
 }
+
+TEST(news_from_before_a_gap_does_not_undo_what_was_read_after_it)
+{
+	struct error error = { 0 };
+	struct resolver *resolver = resolver_new(&error);
+	struct map_news executed = { .change = MAP_EXECUTED, .pid = getpid(), .time = clock_now() };
+	struct stack_sample sample = { .pid = getpid(),
+				       .has_registers = true,
+				       .registers[REGISTER_IP] = (uintptr_t)visit };
+	struct raw_stack stack;
+
+	resolver_bridge_gap(resolver);
+	resolver_follow(resolver, &executed);
+	sample.time = clock_now();
+	resolver_unwind(resolver, &sample, &stack);
+	assert_int_equal(stack.count, 1);
+
+	resolver_bridge_gap(resolver);
+	sample.time = executed.time = clock_now();
+	resolver_follow(resolver, &executed);
+	resolver_unwind(resolver, &sample, &stack);
+	assert_int_equal(stack.count, 0);
+	resolver_free(resolver);
+}
 #endif
 
 int main(void)
@@ -250,6 +275,7 @@ int main(void)
 #endif
 #ifdef HAVE_DW
 		cmocka_unit_test(damaged_files_cost_only_their_own_names),
+		cmocka_unit_test(news_from_before_a_gap_does_not_undo_what_was_read_after_it),
 #endif
 	};
 
