@@ -5,7 +5,7 @@ import signal
 import subprocess
 import time
 
-from harness import BUILD, SOURCES, WAKETOP, Case, in_private_mounts, needs_program, needs_root
+from harness import BUILD, SOURCES, WAKETOP, Case, in_private_mounts, needs_program, needs_root, shell
 
 LOAD = BUILD / "tests/support/load"
 MOUNT = "mount -t tracefs none /sys/kernel/tracing 2>/dev/null"
@@ -13,10 +13,6 @@ MOUNT = "mount -t tracefs none /sys/kernel/tracing 2>/dev/null"
 
 def notes(window):
     return {note["key"]: note["text"] for note in window["notes"]}
-
-
-def shell(script):
-    return ["sh", "-c", f'{script}; exec "$@"', "sh"]
 
 
 @needs_root

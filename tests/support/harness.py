@@ -27,11 +27,16 @@ def needs_program(name):
     return unittest.skipUnless(shutil.which(name), f"{name} is not installed")
 
 
+def shell(script):
+    """A prefix that runs script first, in the process that the command will have."""
+    return ["sh", "-c", f'{script}; exec "$@"', "sh"]
+
+
 def in_private_mounts(script):
     """A prefix under which script may mount below /sys and /proc, unseen by the machine."""
     # unshare would make / private, which fails in a chroot, where / is no mount point.
-    return ["unshare", "--mount", "--propagation=unchanged", "sh", "-c",
-            f'mount --make-rprivate /sys && mount --make-rprivate /proc || exit; {script}; exec "$@"', "sh"]
+    return ["unshare", "--mount", "--propagation=unchanged",
+            *shell(f"mount --make-rprivate /sys && mount --make-rprivate /proc || exit; {script}")]
 
 
 def write_tree(root, files):
