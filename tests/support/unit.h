@@ -32,4 +32,9 @@ static inline uint64_t random_below(uint64_t *seed, uint64_t limit)
 	return (bits ^ (bits >> 31)) % limit;
 }
 
+static inline double uniform(uint64_t *seed)
+{
+	return (double)random_below(seed, 1000000) / 1e6;
+}
+
 #endif
