@@ -4,6 +4,7 @@
 #define WAKETOP_PROCESS_BLAME_H
 
 #include "process/blame_context.h"
+#include "process/blame_threads.h"
 #include "process/blame_wakeup.h"
 
 static inline void blame_switch(struct ledger *ledger, struct blame_cpu *cpu,
@@ -14,7 +15,7 @@ static inline void blame_switch(struct ledger *ledger, struct blame_cpu *cpu,
 	if (!cpu->task)
 		return;
 	cpu->ipi.head = ACCOUNT_NOBODY;
-	if (cpu->wakeup.unsettled) {
+	if (cpu->wakeup.unsettled && cpu->tid != cpu->wakeup.softirq_tid) {
 		cpu->wakeup.task_ran = true;
 		cpu->wakeup.runner = (struct claim){ task_actor(ledger, cpu->task),
 						     task_chain(ledger, cpu->task) };
@@ -45,9 +46,14 @@ static inline void blame_wake(struct ledger *ledger, struct blame_cpu *cpu,
 		return;
 	const account_id task = ledger_task(ledger, event->task.tid);
 	const account_id actor = task_actor(ledger, task);
-	const struct chain chain = set_off(ledger, cpu, event, actor);
-	struct blame_task *state = ledger_task_state(ledger, task);
+	struct chain chain = hand_to_thread(cpu, event->task.tid, ledger_task_name(ledger, task));
 
+	if (chain.head)
+		ledger_charge_wake(ledger, chain.head, actor);
+	else
+		chain = set_off(ledger, cpu, event, actor);
+
+	struct blame_task *state = ledger_task_state(ledger, task);
 	state->chain = chain;
 	state->run_ns = 0;
 	ledger_charge_activation(ledger, event->time, actor);
@@ -224,6 +230,9 @@ static inline void blame_event(struct ledger *ledger, const struct event *event)
 	}
 	blame_catch_up(ledger, cpu, event);
 
+	const bool leaves_irq = event->kind == EVENT_IRQ_EXIT && top_frame_is(cpu, FRAME_IRQ);
+	const account_id left_irq = leaves_irq ? top_frame(cpu)->account : ACCOUNT_NOBODY;
+
 	switch (event->kind) {
 	case EVENT_IDLE_ENTER:
 		enter_idle(ledger, ledger_cpu(ledger, event->idle.cpu), event->idle.polling);
@@ -283,6 +292,7 @@ static inline void blame_event(struct ledger *ledger, const struct event *event)
 	default:
 		break;
 	}
+	cpu->left_irq = left_irq;
 }
 
 /* Charges all that the CPU has done up to the end of a window. */

@@ -91,6 +91,7 @@ struct wakeup {
 	struct claim interrupt;
 	struct claim runner; /* the task just switched in, until it is known to be no kworker */
 	struct claim rider;
+	int softirq_tid; /* the thread that was left its softirqs; they claim it, not the thread */
 };
 
 /* Zeroed, it knows nothing. */
@@ -103,6 +104,7 @@ struct blame_cpu {
 	enum sleep_state sleep;
 	unsigned depth;
 	struct frame frames[BLAME_MAX_FRAMES];
+	account_id left_irq; /* the device's handler whose exit was the last event here */
 	struct chain raised[BLAME_SOFTIRQS];
 	struct chain ipi; /* of whoever last sent one here */
 	struct wakeup wakeup;
@@ -125,6 +127,7 @@ struct ledger;
 BLAME_HOOK struct blame_cpu *ledger_cpu(struct ledger *ledger, int cpu);
 BLAME_HOOK struct blame_task *ledger_task_state(struct ledger *ledger, account_id task);
 BLAME_HOOK account_id ledger_task(struct ledger *ledger, int tid);
+BLAME_HOOK const char *ledger_task_name(const struct ledger *ledger, account_id task);
 /* The interrupt, vector, softirq, timer or work function that the event enters or queues. */
 BLAME_HOOK account_id ledger_handler(struct ledger *ledger, const struct event *event);
 BLAME_HOOK account_id ledger_vector(struct ledger *ledger, enum vector vector);

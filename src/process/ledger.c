@@ -126,6 +126,11 @@ struct blame_task *ledger_task_state(struct ledger *ledger, account_id task)
 	return &ledger->accounts[task]->task.blame;
 }
 
+const char *ledger_task_name(const struct ledger *ledger, account_id task)
+{
+	return ledger->accounts[task]->task.name;
+}
+
 static size_t slot_of(uint64_t address, size_t slots)
 {
 	return hash_bytes(&address, sizeof(address)) % slots;

@@ -39,6 +39,11 @@ BLAME_HOOK account_id ledger_task(struct ledger *ledger, int tid)
 	return tid == ledger->tid ? ledger->subject : find_account(tid, tid);
 }
 
+BLAME_HOOK const char *ledger_task_name(const struct ledger *ledger, account_id task)
+{
+	return account_at(task)->name;
+}
+
 BLAME_HOOK account_id ledger_vector(struct ledger *ledger, enum vector vector)
 {
 	return ACCOUNT_FIRST_VECTOR + vector;
