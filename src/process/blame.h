@@ -15,7 +15,7 @@ static inline void blame_switch(struct ledger *ledger, struct blame_cpu *cpu,
 	if (!cpu->task)
 		return;
 	cpu->ipi.head = ACCOUNT_NOBODY;
-	if (cpu->wakeup.unsettled && cpu->tid != cpu->wakeup.softirq_tid) {
+	if (cpu->wakeup.unsettled && !resume_softirqs(&cpu->wakeup, cpu->tid)) {
 		cpu->wakeup.task_ran = true;
 		cpu->wakeup.runner = (struct claim){ task_actor(ledger, cpu->task),
 						     task_chain(ledger, cpu->task) };
@@ -46,7 +46,7 @@ static inline void blame_wake(struct ledger *ledger, struct blame_cpu *cpu,
 		return;
 	const account_id task = ledger_task(ledger, event->task.tid);
 	const account_id actor = task_actor(ledger, task);
-	struct chain chain = hand_to_thread(cpu, event->task.tid, ledger_task_name(ledger, task));
+	struct chain chain = hand_to_thread(ledger, cpu, event, task);
 
 	if (chain.head)
 		ledger_charge_wake(ledger, chain.head, actor);

@@ -91,7 +91,10 @@ struct wakeup {
 	struct claim interrupt;
 	struct claim runner; /* the task just switched in, until it is known to be no kworker */
 	struct claim rider;
-	int softirq_tid; /* the thread that was left its softirqs; they claim it, not the thread */
+	/* The threads that were left softirqs. Those claim the wakeup, and the threads do not. */
+	int ksoftirqd_tid;
+	int ktimers_tid;
+	bool softirqs_waiting; /* some were left before any task ran, and have not run yet */
 };
 
 /* Zeroed, it knows nothing. */
@@ -128,6 +131,8 @@ BLAME_HOOK struct blame_cpu *ledger_cpu(struct ledger *ledger, int cpu);
 BLAME_HOOK struct blame_task *ledger_task_state(struct ledger *ledger, account_id task);
 BLAME_HOOK account_id ledger_task(struct ledger *ledger, int tid);
 BLAME_HOOK const char *ledger_task_name(const struct ledger *ledger, account_id task);
+/* Of the task being woken: whether it is certain to be no kernel thread. */
+BLAME_HOOK bool ledger_is_known_program(const struct ledger *ledger, account_id task);
 /* The interrupt, vector, softirq, timer or work function that the event enters or queues. */
 BLAME_HOOK account_id ledger_handler(struct ledger *ledger, const struct event *event);
 BLAME_HOOK account_id ledger_vector(struct ledger *ledger, enum vector vector);

@@ -17,25 +17,54 @@ static inline bool name_starts_with(const char *name, const char *start)
 	return true;
 }
 
+static inline struct chain first_raised(const struct blame_cpu *cpu)
+{
+	for (int i = 0; i < BLAME_SOFTIRQS; i++) {
+		if (cpu->raised[i].head)
+			return cpu->raised[i];
+	}
+	return (struct chain){ 0 };
+}
+
 /*
  * Returns the chain of the interrupt that wakes this thread, or one with no head for any other
  * wake. The name alone is not enough, since any program can take it.
  */
-static inline struct chain hand_to_thread(struct blame_cpu *cpu, int tid, const char *name)
+static inline struct chain hand_to_thread(struct ledger *ledger, struct blame_cpu *cpu,
+					  const struct event *wake, account_id task)
 {
-	if (name_starts_with(name, "irq/"))
-		return (struct chain){ .head = cpu->left_irq };
-	if (cpu->depth)
+	if (ledger_is_known_program(ledger, task))
 		return (struct chain){ 0 };
-	if (name_starts_with(name, "ksoftirqd/") || name_starts_with(name, "ktimers/")) {
-		for (int i = 0; i < BLAME_SOFTIRQS; i++) {
-			if (cpu->raised[i].head) {
-				cpu->wakeup.softirq_tid = tid;
-				return cpu->raised[i];
-			}
-		}
-	}
-	return (struct chain){ 0 };
+	const char *name = ledger_task_name(ledger, task);
+
+	if (name_starts_with(name, "irq/") && wake->context != CONTEXT_TASK)
+		return (struct chain){ .head = cpu->left_irq };
+
+	const bool is_ktimers = name_starts_with(name, "ktimers/");
+	if (cpu->depth || !(is_ktimers || name_starts_with(name, "ksoftirqd/")))
+		return (struct chain){ 0 };
+
+	const struct chain chain = first_raised(cpu);
+	if (!chain.head)
+		return chain;
+	if (is_ktimers)
+		cpu->wakeup.ktimers_tid = wake->task.tid;
+	else
+		cpu->wakeup.ksoftirqd_tid = wake->task.tid;
+	cpu->wakeup.softirqs_waiting |= !cpu->wakeup.task_ran;
+	return chain;
+}
+
+/* Whether the task switched in was left softirqs. A rider that ran first does not bar their claim.
+ */
+static inline bool resume_softirqs(struct wakeup *wakeup, int tid)
+{
+	if (tid != wakeup->ksoftirqd_tid && tid != wakeup->ktimers_tid)
+		return false;
+	if (wakeup->softirqs_waiting)
+		wakeup->task_ran = false;
+	wakeup->softirqs_waiting = false;
+	return true;
 }
 
 #endif

@@ -117,6 +117,7 @@ static void follow_fork(struct ledger *ledger, const struct event *event)
 	} else if (!child->task.described) {
 		string_replace(&child->task.cgroup, from->cgroup);
 		child->task.kernel_thread = from->kernel_thread;
+		child->task.known_program = from->known_program;
 	}
 	child->task.in_workload |= from->in_workload;
 }
@@ -134,6 +135,7 @@ static void follow_exec(struct ledger *ledger, const struct event *event)
 		account->task.died = 0;
 	}
 	account->task.kernel_thread = false;
+	account->task.known_program = true;
 	account->task.described = false;
 	string_replace(&account->task.command_line, NULL);
 }
@@ -189,6 +191,7 @@ void identity_describe(struct ledger *ledger, const struct process_info *process
 	if (!task->name[0])
 		text_copy(task->name, sizeof(task->name), process->name);
 	task->kernel_thread = process->kernel_thread;
+	task->known_program = process->known_program;
 	task->described = true;
 	string_replace(&task->cgroup, process->cgroup);
 	string_replace(&task->command_line, process->command_line);

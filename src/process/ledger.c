@@ -131,6 +131,11 @@ const char *ledger_task_name(const struct ledger *ledger, account_id task)
 	return ledger->accounts[task]->task.name;
 }
 
+bool ledger_is_known_program(const struct ledger *ledger, account_id task)
+{
+	return ledger->accounts[task]->task.leader->task.known_program;
+}
+
 static size_t slot_of(uint64_t address, size_t slots)
 {
 	return hash_bytes(&address, sizeof(address)) % slots;

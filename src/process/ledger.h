@@ -49,6 +49,7 @@ struct task {
 	char *cgroup;
 	char *command_line;
 	bool kernel_thread;
+	bool known_program; /* known to be no kernel thread */
 	bool in_workload;
 	bool described; /* by /proc, since it last changed */
 };

@@ -91,6 +91,7 @@ bool read_process(struct sysroot *root, struct arena *arena, int pid, bool comma
 	*name_end = '\0';
 	process->name = arena_strdup(arena, name + 1);
 	process->kernel_thread = flags & PF_KTHREAD;
+	process->known_program = !process->kernel_thread;
 	if (!process->kernel_thread) {
 		process->cgroup = read_cgroup(root, arena, pid);
 		process->command_line = command_line ? read_command_line(root, arena, pid) : NULL;

@@ -13,6 +13,7 @@ struct process_info {
 	int pid;
 	int parent_pid;
 	bool kernel_thread;
+	bool known_program; /* neither is set where a trace does not tell */
 	unsigned thread_count;
 	const char *name; /* the main thread's comm */
 	const char *cgroup; /* NULL if unknown */

@@ -1,41 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The rules of blame, one story each. */
-#include <stdio.h>
-#include <string.h>
-
-#include "support/story.h"
-#include "support/unit.h"
-
-#define TICK "tick_nohz_handler"
-#define SOFTIRQ_TIMER 1
-#define SOFTIRQ_NET_RX 3
-#define SOFTIRQ_RCU 9
-#define KERNEL_THREAD 24
-
-#define assert_blame(name, for_it, caused_by_it)                                            \
-	do {                                                                                \
-		assert_near(story_find(story, name).wakeups.value, for_it, 0);              \
-		assert_near(story_find(story, name).caused_wakeups.value, caused_by_it, 0); \
-	} while (0)
-
-static void wake_by_own_timer(struct story *story, int cpu, int tid, const char *carrier)
-{
-	story_enter_timer(story, cpu, carrier);
-	story_wake(story, tid);
-	story_leave_timer(story);
-	story_switch(story, tid);
-}
-
-/* The current task wakes another on a sleeping CPU, and goes to sleep. */
-static void hand_over(struct story *story, int cpu, int tid)
-{
-	story_wake(story, tid);
-	story_sleep(story);
-	story_wake_up(story, cpu);
-	story_enter_vector(story, VECTOR_CALL_FUNCTION);
-	story_leave_interrupt(story);
-	story_switch(story, tid);
-}
+#include "support/blame_scenes.h"
 
 TEST(carriers_pass_the_blame_to_the_task)
 {
@@ -130,11 +95,6 @@ TEST(the_interrupt_may_come_before_the_exit)
 	story_free(story);
 }
 
-static void raise_softirq(struct story *story, unsigned softirq)
-{
-	story_tell(story, (struct event){ .kind = EVENT_SOFTIRQ_RAISE, .softirq = softirq });
-}
-
 TEST(a_device_is_the_cause_through_its_softirq)
 {
 	struct story *story = story_new();
@@ -151,147 +111,6 @@ TEST(a_device_is_the_cause_through_its_softirq)
 	assert_blame("eth0", 0, 1);
 	assert_blame("NET_RX", 0, 0);
 	assert_blame("t5", 1, 0);
-	story_free(story);
-}
-
-static void run_thread(struct story *story, const char *name)
-{
-	struct event wake = { .kind = EVENT_WAKE, .task.tid = KERNEL_THREAD };
-
-	snprintf(wake.task.name, TASK_NAME_SIZE, "%s", name);
-	story_tell(story, wake);
-	story->contexts[story->cpu] = CONTEXT_TASK;
-	story_switch(story, KERNEL_THREAD);
-}
-
-static const char *waker_of(const struct result *result, const char *name)
-{
-	for (size_t i = 0; i < result->link_count; i++) {
-		if (strcmp(result->consumers[result->links[i].to].name, name) == 0)
-			return result->consumers[result->links[i].from].name;
-	}
-	return "nobody";
-}
-
-TEST(a_device_is_the_cause_through_its_handlers_thread)
-{
-	struct story *story = story_new();
-
-	story_wake_up(story, 0);
-	story_enter_irq(story, 130, "wifi");
-	story_tell(story, (struct event){ .kind = EVENT_IRQ_EXIT });
-	run_thread(story, "irq/130-wifi");
-	hand_over(story, 1, 5);
-	story_finish(story);
-	assert_blame("wifi", 0, 2);
-	assert_blame("irq/130-wifi", 1, 0);
-	assert_blame("t5", 1, 0);
-	story_free(story);
-}
-
-TEST(an_interrupted_softirq_is_not_the_waker_of_a_handlers_thread)
-{
-	struct story *story = story_new();
-
-	story_wake_up(story, 0);
-	story_enter_softirq(story, SOFTIRQ_RCU);
-	story_enter_irq(story, 130, "wifi");
-	story_tell(story, (struct event){ .kind = EVENT_IRQ_EXIT });
-	run_thread(story, "irq/130-wifi");
-	assert_string_equal(waker_of(story_finish(story), "irq/130-wifi"), "wifi");
-	story_free(story);
-}
-
-TEST(a_handlers_thread_that_is_woken_later_is_not_the_devices_doing)
-{
-	struct story *story = story_new();
-
-	wake_by_own_timer(story, 0, 5, "hrtimer_wakeup");
-	story_enter_irq(story, 40, "eth0");
-	story_leave_interrupt(story);
-	story_wake(story, 6);
-	run_thread(story, "irq/130-wifi");
-	assert_string_equal(waker_of(story_finish(story), "irq/130-wifi"), "t5");
-	assert_string_equal(waker_of(story->result, "t6"), "t5");
-	story_free(story);
-}
-
-TEST(a_softirq_left_to_its_thread_takes_nothing_from_the_task)
-{
-	struct story *story = story_new();
-
-	story_enter_timer(story, 0, "hrtimer_wakeup");
-	story_wake(story, 5);
-	story_tell(story, (struct event){ .kind = EVENT_TIMER_EXIT });
-	story_call(story, EVENT_TIMER_ENTRY, TICK, false);
-	raise_softirq(story, SOFTIRQ_RCU);
-	story_leave_timer(story);
-	story_enter_softirq(story, SOFTIRQ_RCU);
-	raise_softirq(story, SOFTIRQ_RCU);
-	story_tell(story, (struct event){ .kind = EVENT_SOFTIRQ_EXIT });
-	run_thread(story, "ksoftirqd/0");
-	story_enter_softirq(story, SOFTIRQ_RCU);
-	story_leave_softirq(story);
-	story_switch(story, 5);
-	story_finish(story);
-	assert_blame("t5", 1, 1);
-	assert_blame("ksoftirqd/0", 0, 0);
-	assert_blame("unknown", 0, 0);
-	story_free(story);
-}
-
-TEST(a_timer_that_runs_in_a_softirq_thread_is_still_the_cause)
-{
-	static const char *const threads[] = { "ksoftirqd/0", "ktimers/0" };
-
-	for (size_t i = 0; i < COUNT_OF(threads); i++) {
-		struct story *story = story_new();
-
-		story_enter_timer(story, 0, TICK);
-		raise_softirq(story, SOFTIRQ_TIMER);
-		story_leave_timer(story);
-		run_thread(story, threads[i]);
-		story_enter_softirq(story, SOFTIRQ_TIMER);
-		story_call(story, EVENT_TIMER_ENTRY, "blink", false);
-		story_tell(story, (struct event){ .kind = EVENT_TIMER_EXIT });
-		story_leave_softirq(story);
-		story_sleep(story);
-		story_finish(story);
-		assert_blame("blink", 1, 1);
-		assert_blame(threads[i], 0, 0);
-		story_free(story);
-	}
-}
-
-TEST(an_interrupted_task_is_not_the_waker_of_such_threads)
-{
-	static const char *const threads[] = { "ksoftirqd/0", "irq/40-eth0" };
-
-	for (size_t i = 0; i < COUNT_OF(threads); i++) {
-		struct story *story = story_new();
-
-		wake_by_own_timer(story, 0, 5, "hrtimer_wakeup");
-		story_enter_irq(story, 40, "eth0");
-		raise_softirq(story, SOFTIRQ_NET_RX);
-		story_leave_interrupt(story);
-		run_thread(story, threads[i]);
-		assert_string_equal(waker_of(story_finish(story), threads[i]), "eth0");
-		story_free(story);
-	}
-}
-
-TEST(a_program_named_like_a_softirq_thread_is_blamed_like_any_other)
-{
-	struct story *story = story_new();
-
-	story_wake_up(story, 1);
-	story_enter_irq(story, 40, "eth0");
-	raise_softirq(story, SOFTIRQ_NET_RX);
-	story_tell(story, (struct event){ .kind = EVENT_WAKE, .task = { 7, "ksoftirqd/1" } });
-	story_leave_interrupt(story);
-	story_switch(story, 7);
-	story_finish(story);
-	assert_blame("ksoftirqd/1", 1, 0);
 	story_free(story);
 }
 
@@ -556,13 +375,6 @@ int main(void)
 		cmocka_unit_test(an_endless_exchange_is_not_charged_to_whoever_began_it),
 		cmocka_unit_test(the_interrupt_may_come_before_the_exit),
 		cmocka_unit_test(a_device_is_the_cause_through_its_softirq),
-		cmocka_unit_test(a_device_is_the_cause_through_its_handlers_thread),
-		cmocka_unit_test(an_interrupted_softirq_is_not_the_waker_of_a_handlers_thread),
-		cmocka_unit_test(a_handlers_thread_that_is_woken_later_is_not_the_devices_doing),
-		cmocka_unit_test(a_softirq_left_to_its_thread_takes_nothing_from_the_task),
-		cmocka_unit_test(a_timer_that_runs_in_a_softirq_thread_is_still_the_cause),
-		cmocka_unit_test(an_interrupted_task_is_not_the_waker_of_such_threads),
-		cmocka_unit_test(a_program_named_like_a_softirq_thread_is_blamed_like_any_other),
 		cmocka_unit_test(delayed_work_is_charged_by_its_function),
 		cmocka_unit_test(a_deferrable_timer_causes_nothing),
 		cmocka_unit_test(a_tick_that_rides_along_causes_nothing),

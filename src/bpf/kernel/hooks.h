@@ -13,6 +13,7 @@ struct ledger {
 	int cpu_number;
 	int tid; /* of the task that the event is about */
 	account_id subject; /* that task's, or the handler's that the event enters or queues */
+	bool wakes_program; /* and not a kernel thread */
 };
 
 /* Indexed by a hash, and a collision forgets the older one. */
@@ -42,6 +43,11 @@ BLAME_HOOK account_id ledger_task(struct ledger *ledger, int tid)
 BLAME_HOOK const char *ledger_task_name(const struct ledger *ledger, account_id task)
 {
 	return account_at(task)->name;
+}
+
+BLAME_HOOK bool ledger_is_known_program(const struct ledger *ledger, account_id task)
+{
+	return ledger->wakes_program;
 }
 
 BLAME_HOOK account_id ledger_vector(struct ledger *ledger, enum vector vector)

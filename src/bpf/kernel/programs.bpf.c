@@ -115,6 +115,7 @@ static __always_inline int wake(const struct task_struct *task, bool newborn)
 	if (ledger.tid <= 0)
 		return 0;
 	ledger.subject = meet_task(task, ledger.tid, newborn);
+	ledger.wakes_program = !(task->flags & PF_KTHREAD);
 	blame_event(&ledger, &event);
 	return 0;
 }

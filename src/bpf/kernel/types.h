@@ -10,6 +10,7 @@
 struct task_struct {
 	int pid;
 	int tgid;
+	unsigned flags;
 	char comm[16];
 } KERNEL_TYPE;
 
@@ -51,6 +52,7 @@ struct cgroup {
 	struct cgroup_root *root;
 } KERNEL_TYPE;
 
+#define PF_KTHREAD 0x00200000
 #define CLONE_THREAD 0x10000
 #define BDEVFS_MAGIC 0x62646576
 
