@@ -55,8 +55,7 @@ static inline struct chain hand_to_thread(struct ledger *ledger, struct blame_cp
 	return chain;
 }
 
-/* Whether the task switched in was left softirqs. A rider that ran first does not bar their claim.
- */
+/* Whether this task was left softirqs. A rider that ran first does not bar their claim. */
 static inline bool resume_softirqs(struct wakeup *wakeup, int tid)
 {
 	if (tid != wakeup->ksoftirqd_tid && tid != wakeup->ktimers_tid)

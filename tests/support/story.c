@@ -78,12 +78,20 @@ void story_switch(struct story *story, int tid)
 	story->tids[story->cpu] = tid;
 }
 
-void story_wake(struct story *story, int tid)
+void story_wake_named(struct story *story, int tid, const char *name)
 {
 	struct event event = { .kind = EVENT_WAKE, .task.tid = tid };
 
-	snprintf(event.task.name, TASK_NAME_SIZE, "t%d", tid);
+	text_copy(event.task.name, TASK_NAME_SIZE, name);
 	story_tell(story, event);
+}
+
+void story_wake(struct story *story, int tid)
+{
+	char name[TASK_NAME_SIZE];
+
+	snprintf(name, sizeof(name), "t%d", tid);
+	story_wake_named(story, tid, name);
 }
 
 void story_fork(struct story *story, int tid, const char *name, bool is_thread)

@@ -32,6 +32,7 @@ void story_sleep(struct story *story);
 void story_wake_up(struct story *story, int cpu);
 void story_switch(struct story *story, int tid);
 void story_wake(struct story *story, int tid);
+void story_wake_named(struct story *story, int tid, const char *name);
 void story_fork(struct story *story, int tid, const char *name, bool is_thread);
 void story_exit(struct story *story, int tid);
 

@@ -1,24 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The rules of blame where an interrupt leaves its work to a thread, one story each. */
-#include <stdio.h>
 #include <string.h>
 
 #include "support/blame_scenes.h"
 
 #define KERNEL_THREAD 24
+#define RIDER 19
 #define PROGRAM 6
-
-static void wake_named(struct story *story, int tid, const char *name)
-{
-	struct event wake = { .kind = EVENT_WAKE, .task.tid = tid };
-
-	snprintf(wake.task.name, TASK_NAME_SIZE, "%s", name);
-	story_tell(story, wake);
-}
+#define PARENT 4
 
 static void run_thread(struct story *story, const char *name)
 {
-	wake_named(story, KERNEL_THREAD, name);
+	story_wake_named(story, KERNEL_THREAD, name);
 	story->contexts[story->cpu] = CONTEXT_TASK;
 	story_switch(story, KERNEL_THREAD);
 }
@@ -76,6 +69,8 @@ TEST(a_handlers_thread_that_is_woken_later_is_not_the_devices_doing)
 	wake_by_own_timer(story, 0, 5, "hrtimer_wakeup");
 	story_enter_irq(story, 40, "eth0");
 	story_leave_interrupt(story);
+	/* With no context, only the event in between shows that the handler is over. */
+	story->contexts[0] = CONTEXT_UNKNOWN;
 	story_wake(story, 6);
 	run_thread(story, "irq/130-wifi");
 	assert_string_equal(waker_of(story_finish(story), "irq/130-wifi"), "t5");
@@ -151,7 +146,7 @@ TEST(a_program_named_like_a_softirq_thread_is_blamed_like_any_other)
 	story_wake_up(story, 1);
 	story_enter_irq(story, 40, "eth0");
 	raise_softirq(story, SOFTIRQ_NET_RX);
-	story_tell(story, (struct event){ .kind = EVENT_WAKE, .task = { 7, "ksoftirqd/1" } });
+	story_wake_named(story, 7, "ksoftirqd/1");
 	story_leave_interrupt(story);
 	story_switch(story, 7);
 	story_finish(story);
@@ -159,41 +154,59 @@ TEST(a_program_named_like_a_softirq_thread_is_blamed_like_any_other)
 	story_free(story);
 }
 
-/* The first task is interrupted by a device, and its next traced act is to wake the second. */
-static const char *waker_after_an_interrupt(struct story *story, const char *name,
-					    enum event_context context)
+/* A task is interrupted by a device, and its next traced act is to wake the program. */
+static void assert_woken_by_the_task(struct story *story, const char *name,
+				     enum event_context context)
 {
 	wake_by_own_timer(story, 0, 5, "hrtimer_wakeup");
 	story_enter_irq(story, 40, "nvme");
 	raise_softirq(story, SOFTIRQ_NET_RX);
 	story_leave_interrupt(story);
 	story->contexts[0] = context;
-	wake_named(story, PROGRAM, name);
-	return waker_of(story_finish(story), name);
+	story_wake_named(story, PROGRAM, name);
+	assert_string_equal(waker_of(story_finish(story), name), "t5");
+}
+
+static void describe_program(struct story *story, int pid)
+{
+	const struct process_info program = { .pid = pid, .name = "shell", .known_program = true };
+
+	accountant_describe(story->accountant, &program, (struct id_list){ 0 });
+}
+
+static void know_from_proc(struct story *story)
+{
+	describe_program(story, PROGRAM);
+}
+
+static void know_from_its_parent(struct story *story)
+{
+	describe_program(story, PARENT);
+	wake_by_own_timer(story, 1, PARENT, "hrtimer_wakeup");
+	story_fork(story, PROGRAM, "shell", false);
+}
+
+static void know_from_its_parents_exec(struct story *story)
+{
+	wake_by_own_timer(story, 1, PARENT, "hrtimer_wakeup");
+	story_tell(story, (struct event){ .kind = EVENT_EXEC, .task.tid = PARENT });
+	story_fork(story, PROGRAM, "shell", false);
 }
 
 TEST(a_known_program_is_not_taken_for_such_a_thread)
 {
 	static const char *const names[] = { "irq/helper", "ksoftirqd/9", "ktimers/9" };
+	static void (*const ways[])(struct story *) = { know_from_proc, know_from_its_parent,
+							know_from_its_parents_exec };
 
-	for (size_t i = 0; i < 3 * COUNT_OF(names); i++) {
-		struct story *story = story_new();
-		const struct process_info program = { .pid = i % 3 ? 4 : PROGRAM,
-						      .name = "shell",
-						      .known_program = i % 3 != 2 };
+	for (size_t name = 0; name < COUNT_OF(names); name++) {
+		for (size_t way = 0; way < COUNT_OF(ways); way++) {
+			struct story *story = story_new();
 
-		/* It is known from /proc, from its parent, or from its parent's exec. */
-		accountant_describe(story->accountant, &program, (struct id_list){ 0 });
-		if (i % 3) {
-			wake_by_own_timer(story, 1, 4, "hrtimer_wakeup");
-			if (!program.known_program)
-				story_tell(story,
-					   (struct event){ .kind = EVENT_EXEC, .task.tid = 4 });
-			story_fork(story, PROGRAM, "shell", false);
+			ways[way](story);
+			assert_woken_by_the_task(story, names[name], CONTEXT_UNKNOWN);
+			story_free(story);
 		}
-		assert_string_equal(waker_after_an_interrupt(story, names[i / 3], CONTEXT_UNKNOWN),
-				    "t5");
-		story_free(story);
 	}
 }
 
@@ -201,20 +214,25 @@ TEST(a_wake_from_a_task_is_no_handlers_even_with_no_word_from_proc)
 {
 	struct story *story = story_new();
 
-	assert_string_equal(waker_after_an_interrupt(story, "irq/helper", CONTEXT_TASK), "t5");
+	assert_woken_by_the_task(story, "irq/helper", CONTEXT_TASK);
 	story_free(story);
+}
+
+static void tick_with_a_rider(struct story *story)
+{
+	story_enter_timer(story, 0, TICK);
+	raise_softirq(story, SOFTIRQ_TIMER);
+	story_wake_named(story, RIDER, "rcuc/0");
+	story_leave_timer(story);
 }
 
 TEST(a_rider_that_runs_before_the_softirq_thread_takes_nothing_from_its_timer)
 {
 	struct story *story = story_new();
 
-	story_enter_timer(story, 0, TICK);
-	raise_softirq(story, SOFTIRQ_TIMER);
-	wake_named(story, 19, "rcuc/0");
-	story_leave_timer(story);
-	wake_named(story, KERNEL_THREAD, "ktimers/0");
-	story_switch(story, 19);
+	tick_with_a_rider(story);
+	story_wake_named(story, KERNEL_THREAD, "ktimers/0");
+	story_switch(story, RIDER);
 	story_switch(story, KERNEL_THREAD);
 	run_kernel_timer(story, "blink");
 	story_sleep(story);
@@ -228,14 +246,11 @@ TEST(a_timer_of_a_later_tick_did_not_wake_the_cpu)
 {
 	struct story *story = story_new();
 
-	story_enter_timer(story, 0, TICK);
-	raise_softirq(story, SOFTIRQ_TIMER);
-	wake_named(story, 19, "rcuc/0");
-	story_leave_timer(story);
+	tick_with_a_rider(story);
 	run_thread(story, "ktimers/0");
 	story_enter_softirq(story, SOFTIRQ_TIMER);
 	story_leave_softirq(story);
-	story_switch(story, 19);
+	story_switch(story, RIDER);
 
 	story_wait(story, 4000);
 	story_enter_vector(story, VECTOR_LOCAL_TIMER);
@@ -259,7 +274,7 @@ TEST(neither_softirq_thread_is_the_first_task_when_both_are_woken)
 	raise_softirq(story, SOFTIRQ_TIMER);
 	raise_softirq(story, SOFTIRQ_SCHED);
 	story_leave_timer(story);
-	wake_named(story, 20, "ksoftirqd/0");
+	story_wake_named(story, 20, "ksoftirqd/0");
 	run_thread(story, "ktimers/0");
 	story_enter_softirq(story, SOFTIRQ_TIMER);
 	story_leave_softirq(story);
